@@ -1,1 +1,26 @@
-//! x
+//! The rules of hookproof: how a webhook is verified, what is recorded of it, and the ports that storage fills.
+//!
+//! This crate knows no runtime, SQL or HTTP.
+
+pub mod clock;
+pub mod diagnosis;
+pub mod event;
+pub mod gateway;
+pub mod history;
+pub mod id;
+pub mod identity;
+pub mod kept_rejection;
+pub mod key_claim;
+pub mod nonce;
+pub mod queue;
+pub mod receipt;
+pub mod request;
+pub mod retention;
+pub mod retry;
+pub mod scheme;
+pub mod secret;
+pub mod service;
+pub mod source;
+pub mod store;
+pub mod text;
+pub mod verification;

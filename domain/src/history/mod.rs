@@ -1,0 +1,1 @@
+//! Questions that operators ask of receipts and events.

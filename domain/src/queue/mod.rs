@@ -1,0 +1,1 @@
+//! The queue through which events reach their consumer.

@@ -1,0 +1,202 @@
+//! What examining a request yields.
+
+use std::fmt;
+
+use bytes::Bytes;
+
+use crate::{
+    clock::Timestamp, event::UnsignedPart, identity::Identity, nonce::Nonce, receipt::Outcome, request::Headers,
+    source::SourceName,
+};
+
+/// The verdict on a request, and what its receipt records.
+#[derive(Debug)]
+pub struct Examination {
+    /// What could be read of the request, whether or not it passed.
+    pub facts: Facts,
+    /// Whether it passed.
+    pub verdict: Verdict,
+}
+
+/// What a request says of itself. Each text is within the bounds of [`crate::text`].
+#[derive(Debug, Clone, Default)]
+pub struct Facts {
+    /// The event's id; on a rejection, the id claimed.
+    pub event_id: Option<String>,
+    /// The event's type.
+    pub event_type: Option<String>,
+    /// The sender's id for this delivery.
+    pub delivery_id: Option<String>,
+    /// The name of the secret that matched.
+    pub key_id: Option<String>,
+    /// The clock minus the signed time.
+    pub skew_seconds: Option<i64>,
+    /// The sender's trace id.
+    pub trace_id: Option<String>,
+    /// The payload's schema version.
+    pub schema_version: Option<String>,
+}
+
+/// Whether a request passed.
+#[derive(Debug)]
+pub enum Verdict {
+    /// It may go on to step 4.
+    Verified(Box<VerifiedWebhook>),
+    /// It is a provider's handshake, not an event.
+    Handshake(HandshakeReply),
+    /// It failed step 1, 2 or 3.
+    Rejected(Rejection),
+    /// Its signature passed, but it broke a payload rule; the text is the receipt's detail.
+    InvalidPayload(PayloadFault, String),
+}
+
+/// How a well-signed body broke the rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PayloadFault {
+    /// It is not in the scheme's format.
+    Malformed,
+    /// It is in the format, but lacks something or has a version that is not accepted.
+    Unprocessable,
+}
+
+/// The answer that a provider's handshake expects.
+#[derive(Clone, PartialEq, Eq)]
+pub struct HandshakeReply {
+    /// The status that the provider's scheme names.
+    pub status: u16,
+    /// The headers, the content type among them.
+    pub headers: Headers,
+    /// The body.
+    pub body: Bytes,
+}
+
+/// A failed verification. Neither `Display` nor `Debug` tells why, so that neither can reach the sender by mistake.
+#[derive(Clone, thiserror::Error)]
+#[error("webhook verification failed")]
+pub struct Rejection {
+    reason: RejectionReason,
+    detail: String,
+}
+
+/// The step that failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RejectionReason {
+    /// Step 1.
+    MalformedHeader,
+    /// Step 2.
+    TimestampOutOfRange,
+    /// Step 3.
+    SignatureMismatch,
+    /// Step 4.
+    NonceReused,
+}
+
+/// A request that passed steps 1 to 3 and the payload rules, with the bytes that were checked.
+#[derive(Clone)]
+pub struct VerifiedWebhook {
+    pub(super) source: SourceName,
+    pub(super) nonce: Option<Nonce>,
+    pub(super) identity: Identity,
+    pub(super) identity_expires: bool,
+    pub(super) summary: EventSummary,
+    pub(super) headers: Headers,
+    pub(super) body: Bytes,
+}
+
+/// What is recorded of an event beside its bytes. Each text is within the bounds of [`crate::text`].
+#[derive(Debug, Clone)]
+pub struct EventSummary {
+    /// The sender's signed id or, where there is none, `sha256:` and the digest that identifies the event.
+    pub event_id: String,
+    /// The event's type.
+    pub event_type: Option<String>,
+    /// Whom or what the event is about.
+    pub subject: Option<String>,
+    /// When it happened, by the sender's account; within the years 1970 to 9999.
+    pub occurred_at: Option<Timestamp>,
+    /// The sender's trace id.
+    pub trace_id: Option<String>,
+    /// What the signature does not cover.
+    pub unsigned: Vec<UnsignedPart>,
+}
+
+impl Rejection {
+    pub(crate) fn new(reason: RejectionReason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into() }
+    }
+
+    /// The outcome for the receipt. It is not for the sender.
+    pub fn outcome(&self) -> Outcome {
+        match self.reason {
+            RejectionReason::MalformedHeader => Outcome::MalformedHeader,
+            RejectionReason::TimestampOutOfRange => Outcome::TimestampOutOfRange,
+            RejectionReason::SignatureMismatch => Outcome::SignatureMismatch,
+            RejectionReason::NonceReused => Outcome::NonceReused,
+        }
+    }
+
+    /// What was wrong, for the receipt. It is not for the sender.
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+}
+
+impl VerifiedWebhook {
+    /// The source whose secret signed it.
+    pub fn source(&self) -> &SourceName {
+        &self.source
+    }
+
+    /// The nonce, if the scheme has one.
+    pub fn nonce(&self) -> Option<&Nonce> {
+        self.nonce.as_ref()
+    }
+
+    /// The same webhook for its identity alone to decide, as when a kept rejection is recovered.
+    pub fn without_nonce(self) -> Self {
+        Self { nonce: None, ..self }
+    }
+
+    /// What makes it the same event as another request.
+    pub fn identity(&self) -> Identity {
+        self.identity
+    }
+
+    /// Whether the identity may ever be forgotten: only if step 2 would refuse an old capture.
+    pub fn identity_expires(&self) -> bool {
+        self.identity_expires
+    }
+
+    /// What is recorded beside the bytes.
+    pub fn summary(&self) -> &EventSummary {
+        &self.summary
+    }
+
+    /// The headers that an event keeps: never a signature or a credential.
+    pub fn headers(&self) -> &Headers {
+        &self.headers
+    }
+
+    /// The bytes as received.
+    pub fn body(&self) -> &Bytes {
+        &self.body
+    }
+}
+
+impl fmt::Debug for Rejection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Rejection")
+    }
+}
+
+impl fmt::Debug for HandshakeReply {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("HandshakeReply").field("status", &self.status).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for VerifiedWebhook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("VerifiedWebhook").field("source", &self.source).finish_non_exhaustive()
+    }
+}
