@@ -1,1 +1,16 @@
-//! x
+//! hookproof's tests, on real MySQL and SQLite.
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a panic is how a test fails")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cleanup;
+mod commands;
+mod delivery;
+mod faults;
+mod intake;
+mod library;
+mod observability;
+mod operations;
+mod schemes;
+mod settings;

@@ -1,0 +1,1 @@
+//! Handing events on to their consumer.

@@ -1,0 +1,1 @@
+//! The secret and policy gateways that read the settings.

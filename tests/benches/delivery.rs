@@ -1,0 +1,3 @@
+//! The delivery benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The intake benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The queries benchmark.
+
+fn main() {}
