@@ -1,1 +1,3 @@
-//! Tests of faults.
+//! Crashes, outages and hostile senders, checked against what the senders were told.
+
+mod harness;

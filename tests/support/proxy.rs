@@ -1,0 +1,128 @@
+//! A TCP proxy that fails on demand.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+/// What a proxy does to traffic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Passes everything.
+    None,
+    /// Keeps connections open, new ones too, and passes nothing until the fault is lifted.
+    Hang,
+    /// Like `Hang`, but a connection that it catches stays silent for good, as behind a firewall that forgot it.
+    BlackHole,
+    /// Closes every connection, new ones too.
+    Drop,
+    /// Closes a connection instead of passing on MySQL's `COMMIT`. The client must not use TLS.
+    DropBeforeCommit,
+    /// Passes on `COMMIT`, and closes the connection instead of passing back the answer. The client must not use TLS.
+    DropAfterCommit,
+}
+
+/// Stands between a client and a backend until it is dropped.
+pub struct Proxy {
+    address: SocketAddr,
+    state: watch::Sender<State>,
+    commits_cut: Arc<AtomicUsize>,
+    _acceptor: JoinSet<()>,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    backend: SocketAddr,
+    fault: Fault,
+}
+
+impl Proxy {
+    /// Starts passing connections to `backend`.
+    pub async fn to(backend: SocketAddr) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let (state, watched) = watch::channel(State { backend, fault: Fault::None });
+        let commits_cut = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&commits_cut);
+        let mut acceptor = JoinSet::new();
+        acceptor.spawn(async move {
+            let mut relays = JoinSet::new();
+            while let Ok((client, _)) = listener.accept().await {
+                relays.spawn(relay(client, watched.clone(), Arc::clone(&counter)));
+            }
+        });
+        Self { address, state, commits_cut, _acceptor: acceptor }
+    }
+
+    /// Where clients connect.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Starts a fault, or lifts it with [`Fault::None`].
+    pub fn set(&self, fault: Fault) {
+        self.state.send_modify(|state| state.fault = fault);
+    }
+
+    /// Sends new connections to `backend`. Open ones stay where they are.
+    pub fn switch_to(&self, backend: SocketAddr) {
+        self.state.send_modify(|state| state.backend = backend);
+    }
+
+    /// How many connections it has closed at a `COMMIT`.
+    pub fn commits_cut(&self) -> usize {
+        self.commits_cut.load(SeqCst)
+    }
+}
+
+/// `COMMIT` as a packet of MySQL's text protocol: length, sequence number, `COM_QUERY` and the word.
+const COMMIT: &[u8] = b"\x07\x00\x00\x00\x03COMMIT";
+
+async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Arc<AtomicUsize>) -> io::Result<()> {
+    let address = state.borrow().backend;
+    let mut backend = TcpStream::connect(address).await?;
+    client.set_nodelay(true)?;
+    backend.set_nodelay(true)?;
+    let (mut request, mut answer) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    loop {
+        let fault = state.borrow_and_update().fault;
+        match fault {
+            Fault::Drop => return Ok(()),
+            Fault::BlackHole => {
+                drop(backend);
+                return tokio::io::copy(&mut client, &mut tokio::io::sink()).await.map(drop);
+            }
+            _ => {}
+        }
+        tokio::select! {
+            biased;
+            changed = state.changed() => changed.map_err(io::Error::other)?,
+            read = backend.read(&mut answer), if fault != Fault::Hang => match read? {
+                0 => return Ok(()),
+                length => client.write_all(&answer[..length]).await?,
+            },
+            read = client.read(&mut request), if fault != Fault::Hang => {
+                let bytes = &request[..read?];
+                if bytes.is_empty() {
+                    return Ok(());
+                }
+                if matches!(fault, Fault::DropBeforeCommit | Fault::DropAfterCommit) && bytes.ends_with(COMMIT) {
+                    if fault == Fault::DropAfterCommit {
+                        backend.write_all(bytes).await?;
+                        // Its answer shows that the commit is done.
+                        backend.read_u8().await?;
+                    }
+                    cut.fetch_add(1, SeqCst);
+                    return Ok(());
+                }
+                backend.write_all(bytes).await?;
+            }
+        }
+    }
+}
