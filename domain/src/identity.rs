@@ -48,6 +48,9 @@ mod tests {
     #[test]
     fn the_stored_form_is_the_digest_of_source_kind_and_value() {
         let identity = Identity::of_event_id(&"recruitment".parse().unwrap(), b"evt_1");
-        assert_eq!(hex::encode(identity.as_bytes()), "3094e351e842b315688258fca200ae81f14e462f791cc3715bfe3d7ab7a030fe");
+        assert_eq!(
+            hex::encode(identity.as_bytes()),
+            "3094e351e842b315688258fca200ae81f14e462f791cc3715bfe3d7ab7a030fe"
+        );
     }
 }

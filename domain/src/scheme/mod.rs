@@ -1,29 +1,164 @@
 //! Signature schemes, as data for one verifier.
 
-use crate::request::WebhookRequest;
+mod boundaries;
+mod definition;
+mod encoding;
+mod key;
+mod presets;
+mod safety;
+mod selector;
+mod signer;
+mod summary;
+mod template;
 
-/// How a sender signs.
+use std::borrow::Cow;
+
+pub use definition::*;
+pub use encoding::Encoding;
+pub use key::{Algorithm, KeyFormat, SecretError};
+pub(crate) use key::{Key, Method};
+use secrecy::ExposeSecret;
+pub(crate) use selector::Place;
+pub use selector::Selector;
+pub use signer::{Labels, SignError, Signer};
+pub use summary::SchemeSummary;
+pub(crate) use template::Part;
+pub use template::Template;
+
+use self::boundaries::Boundaries;
+use crate::{
+    event::UnsignedPart,
+    request::{Headers, WebhookRequest},
+    secret::WebhookSecret,
+    verification::{JsonPaths, TRACE_HEADERS},
+};
+
+/// The longest header value that an event keeps.
+const KEPT_HEADER_BYTES: usize = 1024;
+
+/// How a sender signs: a definition that was found safe.
 #[derive(Debug)]
-pub struct Scheme {}
+pub struct Scheme {
+    name: String,
+    pub(crate) definition: SchemeDefinition,
+    /// The scheme's own method, then its alternative.
+    pub(crate) signature_methods: Vec<Method>,
+    pub(crate) boundaries: Boundaries,
+    pub(crate) json_paths: JsonPaths,
+    pub(crate) unsigned: Vec<UnsignedPart>,
+    event_headers: Vec<String>,
+}
+
+/// Why a definition cannot be used, and how to mend it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SchemeError(String);
 
 impl Scheme {
+    /// Checks a definition. One that would trust anything its signature does not cover is refused.
+    pub fn new(name: &str, definition: SchemeDefinition) -> Result<Self, SchemeError> {
+        safety::check(&definition)?;
+        let json_paths = JsonPaths::new(definition.fields().flat_map(Selector::body_paths))
+            .ok_or_else(|| SchemeError(format!("a scheme may read at most {} body fields", JsonPaths::MAX)))?;
+
+        let own = (definition.algorithm, &definition.key, &definition.signature.prefix);
+        let alternative = definition.alternative.iter().map(|it| (it.algorithm, &it.key, &it.prefix));
+        let signature_methods = [own].into_iter().chain(alternative);
+        let signature_methods = signature_methods
+            .map(|(algorithm, key, prefix)| Method { algorithm, key: key.clone(), prefix: prefix.clone() })
+            .collect();
+
+        let unsigned = match &definition.event_type {
+            _ if definition.unsigned_body => vec![UnsignedPart::Body],
+            Some(event_type) if !definition.covers(event_type) => vec![UnsignedPart::Type],
+            _ => Vec::new(),
+        };
+
+        let mut event_headers = Vec::<String>::new();
+        let recorded = definition.recorded_fields().map(|(_, field)| field);
+        let signed = definition.signed.fields().map(|(field, _)| field);
+        let own = recorded.chain(signed).flat_map(Selector::headers).filter(|name| !safety::is_credential(name));
+        for name in ["content-type", "content-encoding"].into_iter().chain(own).chain(TRACE_HEADERS) {
+            if !event_headers.iter().any(|kept| kept.eq_ignore_ascii_case(name)) {
+                event_headers.push(name.into());
+            }
+        }
+
+        let boundaries = Boundaries::of(&definition);
+        Ok(Self { name: name.into(), definition, signature_methods, boundaries, json_paths, unsigned, event_headers })
+    }
+
+    /// The name that a source's `scheme` gives.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The provider's largest body, if it is above the default.
     pub fn max_body_bytes(&self) -> Option<usize> {
-        None
+        self.definition.max_body_bytes
     }
 
     /// The status that the provider counts as success, if it needs a particular one.
     pub fn success_status(&self) -> Option<u16> {
-        None
+        self.definition.success_status
     }
 
     /// The methods that the provider uses.
     pub fn methods(&self) -> &'static [&'static str] {
-        &["POST"]
+        if self.has_verify_token() { &["GET", "POST"] } else { &["POST"] }
     }
 
-    /// The request with only the headers that are needed to examine it again.
+    /// Whether the URL is signed, so that a source needs a `public-url`.
+    pub fn needs_public_url(&self) -> bool {
+        self.definition.signed.has(&Part::Url)
+    }
+
+    /// Whether the scheme has a step 2.
+    pub fn checks_time(&self) -> bool {
+        self.definition.timestamp.as_ref().is_some_and(|time| time.check)
+    }
+
+    /// Whether the scheme can use this secret.
+    pub fn check_secret(&self, secret: &WebhookSecret) -> Result<(), SecretError> {
+        match secret.is_verify_token() {
+            false => self.key(secret).map(drop),
+            true if !self.has_verify_token() => Err(SecretError::UnusedVerifyToken),
+            true if secret.text().expose_secret().trim().is_empty() => Err(SecretError::Empty),
+            true => Ok(()),
+        }
+    }
+
+    /// The request with only the headers that are needed to examine it again, and never a credential.
     pub fn essentials(&self, request: &WebhookRequest) -> WebhookRequest {
-        request.clone()
+        let needed: Vec<_> = self.definition.event_fields().flat_map(Selector::headers).collect();
+        let is_needed = |name: &str| {
+            let mut names = needed.iter().copied().chain(self.event_headers.iter().map(String::as_str));
+            names.any(|own| own.eq_ignore_ascii_case(name)) && !safety::is_credential(name)
+        };
+        let headers = request.headers().iter().filter(|(name, _)| is_needed(name)).collect();
+        let mut places = self.definition.event_fields().flat_map(Selector::places);
+        let reads_query = self.needs_public_url() || places.any(|place| matches!(place, Place::Query(_)));
+        WebhookRequest::new(headers, request.body().clone()).with_method(request.method()).with_query(if reads_query {
+            request.query()
+        } else {
+            ""
+        })
+    }
+
+    /// The headers that an event keeps: each allowed one once, unless it is oversized.
+    pub(crate) fn event_headers(&self, headers: &Headers) -> Headers {
+        let allowed = self.event_headers.iter().filter_map(|name| Some((name, headers.first(name)?)));
+        allowed.filter(|(_, value)| value.len() <= KEPT_HEADER_BYTES).collect()
+    }
+
+    /// The secret as a key, and the index of the method that it is for.
+    pub(crate) fn key<'a>(&self, secret: &'a WebhookSecret) -> Result<(usize, Cow<'a, Key>), SecretError> {
+        let text = secret.text().expose_secret();
+        let index = self.signature_methods.iter().rposition(|it| text.starts_with(&it.key.prefix)).unwrap_or(0);
+        Ok((index, secret.key(&self.signature_methods[index])?))
+    }
+
+    fn has_verify_token(&self) -> bool {
+        self.definition.handshakes.iter().any(|handshake| handshake.verify_token.is_some())
     }
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use crate::{
     clock::Timestamp, event::UnsignedPart, identity::Identity, nonce::Nonce, receipt::Outcome, request::Headers,
-    source::SourceName,
+    source::SourceName, text,
 };
 
 /// The verdict on a request, and what its receipt records.
@@ -122,7 +122,7 @@ pub struct EventSummary {
 
 impl Rejection {
     pub(crate) fn new(reason: RejectionReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into() }
+        Self { reason, detail: text::bounded(&detail.into(), text::MESSAGE_BYTES) }
     }
 
     /// The outcome for the receipt. It is not for the sender.

@@ -1,0 +1,241 @@
+//! A scheme as it is written down: in a preset's file, or under `[schemes.NAME]`.
+
+use serde::Deserialize;
+
+use super::{Algorithm, Encoding, KeyFormat, Selector, Template};
+
+/// How a sender signs, before it is checked. [`Scheme::new`](super::Scheme::new) checks it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SchemeDefinition {
+    /// The bytes that are signed.
+    pub signed: Template,
+    /// Where the signature is, and how it is written.
+    pub signature: SignatureRule,
+    /// What makes the signature.
+    #[serde(default)]
+    pub algorithm: Algorithm,
+    /// How a secret's text becomes a key.
+    #[serde(default)]
+    pub key: KeyFormat,
+    /// A second algorithm, for the secrets that carry its key prefix.
+    pub alternative: Option<Alternative>,
+    /// The signed time.
+    pub timestamp: Option<TimestampRule>,
+    /// The header that holds a value to be used once.
+    pub nonce: Option<Selector>,
+    /// The field that names the secret.
+    pub key_id: Option<Selector>,
+    /// The signed id that is unique to an event.
+    pub id: Option<Selector>,
+    /// What identifies an event that has no id.
+    #[serde(default)]
+    pub digest: DigestRule,
+    /// Admits that the sender signs a token and not the event.
+    #[serde(default)]
+    pub unsigned_body: bool,
+    /// The event's type.
+    #[serde(rename = "type")]
+    pub event_type: Option<Selector>,
+    /// An id that is recorded and decides nothing.
+    pub delivery_id: Option<Selector>,
+    /// Whom or what the event is about.
+    pub subject: Option<Selector>,
+    /// When the event happened, in RFC 3339.
+    pub occurred_at: Option<Selector>,
+    /// The sender's trace id, ahead of the usual trace headers.
+    pub trace_id: Option<Selector>,
+    /// The version that a source's `schema-versions` restricts.
+    pub schema_version: Option<Selector>,
+    /// How `{url}` is spelled.
+    #[serde(default)]
+    pub url: UrlRules,
+    /// What a well-signed body must be.
+    #[serde(default)]
+    pub payload: PayloadRules,
+    /// The requests that test the endpoint and are not events.
+    #[serde(default)]
+    pub handshakes: Vec<Handshake>,
+    /// The status that the sender counts as success, if it needs a particular one.
+    pub success_status: Option<u16>,
+    /// The sender's largest body, if it is above the default.
+    pub max_body_bytes: Option<usize>,
+}
+
+/// Where the signatures are, and how they are written.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SignatureRule {
+    /// The header or body field.
+    pub from: Selector,
+    /// The encoding of the value as a whole, if it has one.
+    pub wrapped: Option<Encoding>,
+    /// What divides the value into items.
+    pub separator: Option<char>,
+    /// An item that must be among them, such as a version.
+    pub marker: Option<String>,
+    /// What an item that is a signature starts with.
+    #[serde(default)]
+    pub prefix: String,
+    /// Whether a signature may come without the prefix.
+    #[serde(default)]
+    pub prefix_optional: bool,
+    /// The encoding of one signature.
+    pub encoding: Encoding,
+}
+
+/// A second kind of signature in the same header.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Alternative {
+    /// What makes these signatures.
+    pub algorithm: Algorithm,
+    /// How their secrets are written. The prefix tells them from the scheme's other secrets.
+    pub key: KeyFormat,
+    /// What an item that is such a signature starts with.
+    pub prefix: String,
+}
+
+/// Where the signed time is, and whether step 2 judges it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct TimestampRule {
+    /// The field.
+    pub from: Selector,
+    /// A second field that must hold the same text.
+    pub repeated_in: Option<Selector>,
+    /// How it is written.
+    #[serde(default)]
+    pub unit: TimeUnit,
+    /// False for a sender that may retry with the original time.
+    #[serde(default = "yes")]
+    pub check: bool,
+}
+
+/// How a time is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeUnit {
+    /// Unix seconds.
+    #[default]
+    Seconds,
+    /// Unix milliseconds.
+    Milliseconds,
+    /// A date and time with an offset.
+    Rfc3339,
+}
+
+/// What is digested to identify an event that has no id.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DigestRule {
+    /// The signed bytes: a retry that is signed afresh is a new event.
+    #[default]
+    Signed,
+    /// The body: equal bodies are one event.
+    Body,
+}
+
+/// How a sender spells the URL that it signs.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct UrlRules {
+    /// Whether the URL may be signed with or without its port.
+    pub port_optional: bool,
+    /// The characters whose percent escapes are decoded before signing.
+    pub decode: String,
+    /// The query parameter that, when present, holds the body's hex SHA-256 in place of `{form}`.
+    pub body_digest_parameter: Option<String>,
+}
+
+/// What a well-signed body must be. Each rule implies `json`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct PayloadRules {
+    /// It is JSON.
+    pub json: bool,
+    /// It has an id.
+    pub require_id: bool,
+    /// Its type is a string.
+    pub require_type: bool,
+    /// Its id equals this required field.
+    pub id_equals: Option<Selector>,
+}
+
+/// A request by which a sender tests the endpoint, and its answer.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Handshake {
+    /// The field that marks the request.
+    pub when: Selector,
+    /// That field's value; any, if left out.
+    pub equals: Option<String>,
+    /// A field that only events have.
+    pub unless: Option<Selector>,
+    /// Whether it is answered without a signature.
+    #[serde(default)]
+    pub unsigned: bool,
+    /// The query parameter that must equal the source's verify token. Such a handshake is a `GET`.
+    pub verify_token: Option<Selector>,
+    /// The field that is sent back: in `json`, else in the same header, else as the body.
+    pub echo: Option<Selector>,
+    /// The reply. `$echo` stands for the echoed field and `$hmac` for its hex HMAC, each as a JSON string.
+    pub json: Option<String>,
+    /// The reply's status.
+    #[serde(default = "ok")]
+    pub status: u16,
+}
+
+impl PayloadRules {
+    pub(crate) fn needs_json(&self) -> bool {
+        self.json || self.require_id || self.require_type || self.id_equals.is_some()
+    }
+}
+
+impl SchemeDefinition {
+    /// The fields that are stored or shown, each with its key.
+    pub(crate) fn recorded_fields(&self) -> impl Iterator<Item = (&'static str, &Selector)> {
+        [
+            ("id", &self.id),
+            ("type", &self.event_type),
+            ("delivery-id", &self.delivery_id),
+            ("subject", &self.subject),
+            ("occurred-at", &self.occurred_at),
+            ("trace-id", &self.trace_id),
+            ("schema-version", &self.schema_version),
+            ("payload.id-equals", &self.payload.id_equals),
+        ]
+        .into_iter()
+        .filter_map(|(key, selector)| Some((key, selector.as_ref()?)))
+    }
+
+    /// The fields without which a request fails step 1, the signature first.
+    pub(crate) fn required_fields(&self) -> impl Iterator<Item = &Selector> {
+        let time = self.timestamp.iter().flat_map(|time| [Some(&time.from), time.repeated_in.as_ref()]).flatten();
+        let signed = self.signed.fields().filter_map(|(selector, optional)| (!optional).then_some(selector));
+        let others = [&self.nonce, &self.key_id, &self.payload.id_equals].into_iter().flatten();
+        [&self.signature.from].into_iter().chain(time).chain(signed).chain(others)
+    }
+
+    /// The fields that verifying and recording an event read.
+    pub(crate) fn event_fields(&self) -> impl Iterator<Item = &Selector> {
+        let signed = self.signed.fields().map(|(selector, _)| selector);
+        self.required_fields().chain(signed).chain(self.recorded_fields().map(|(_, selector)| selector))
+    }
+
+    /// Every field that the scheme reads.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &Selector> {
+        let handshakes = self.handshakes.iter().flat_map(|handshake| {
+            [&handshake.unless, &handshake.verify_token, &handshake.echo].into_iter().flatten().chain([&handshake.when])
+        });
+        self.event_fields().chain(handshakes)
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn ok() -> u16 {
+    200
+}

@@ -1,0 +1,181 @@
+//! The checks that keep a definition from trusting what its signature does not cover.
+
+use super::{DigestRule, Handshake, Part, Place, SchemeDefinition, SchemeError, Selector};
+
+/// Headers that carry a sender's credentials. They are never stored.
+const CREDENTIAL_HEADERS: [&str; 3] = ["authorization", "proxy-authorization", "cookie"];
+
+macro_rules! demand {
+    ($condition:expr, $($why:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(SchemeError(format!($($why)+)));
+        }
+    };
+}
+
+pub(super) fn check(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    check_signature(definition)?;
+    check_time(definition)?;
+    check_identity(definition)?;
+    check_fields(definition)?;
+    definition.handshakes.iter().try_for_each(|handshake| check_handshake(definition, handshake))?;
+    demand!(
+        definition.success_status.is_none_or(is_success),
+        "`success-status` must be from 200 to 299, or the sender takes a stored event for a failure"
+    );
+    demand!(definition.max_body_bytes != Some(0), "`max-body-bytes` must be above 0");
+    Ok(())
+}
+
+impl SchemeDefinition {
+    /// Whether changing the field's value breaks the signature.
+    pub(crate) fn covers(&self, selector: &Selector) -> bool {
+        let time = self.timestamp.iter().filter(|_| self.signed.has(&Part::Timestamp)).map(|time| &time.from);
+        let signed: Vec<_> = self.signed.fields().map(|(field, _)| field).chain(time).collect();
+        // One of several places is signed only when those before it are empty, so it does not count by itself.
+        let covers_place = |place: &Place| match place {
+            Place::Body(_) | Place::Form(_) if self.signed.covers_body() => true,
+            Place::Query(_) if self.signed.has(&Part::Url) => true,
+            _ => signed.iter().any(|field| field.places() == std::slice::from_ref(place)),
+        };
+        signed.contains(&selector) || selector.places().iter().all(covers_place)
+    }
+}
+
+fn check_signature(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    let signature = &definition.signature;
+    demand!(
+        signature.from.is_in_headers() || matches!(signature.from.places(), [Place::Body(_)]),
+        "`signature.from` must name headers or one body field"
+    );
+    demand!(
+        !definition.covers(&signature.from),
+        "`signed` covers {}, which holds the signature; nothing can sign itself",
+        signature.from
+    );
+    demand!(
+        signature
+            .separator
+            .is_none_or(|it| it.is_ascii() && !it.is_ascii_alphanumeric() && !signature.prefix.contains(it)),
+        "`signature.separator` must be a space or an ASCII mark that is not in `signature.prefix`"
+    );
+    let has_items = definition.fields().flat_map(Selector::places).any(|place| matches!(place, Place::Item(_)));
+    demand!(
+        signature.separator.is_some() || !(has_items || signature.marker.is_some()),
+        "`item:` fields and `signature.marker` need a `signature.separator` that divides the signature into items"
+    );
+    let alternative = definition.alternative.iter().map(|alternative| (alternative.algorithm, &alternative.key));
+    for (algorithm, key) in alternative.chain([(definition.algorithm, &definition.key)]) {
+        demand!(
+            algorithm.is_shared() || key.encoding.is_some(),
+            "the public keys of {algorithm} need a `key.encoding`"
+        );
+    }
+    // Otherwise a public key could be taken for a shared secret, and anyone could sign with it.
+    demand!(
+        definition.alternative.as_ref().is_none_or(|it| !definition.key.prefix.starts_with(&it.key.prefix)),
+        "`alternative.key.prefix` must tell its secrets from the scheme's others"
+    );
+    Ok(())
+}
+
+fn check_time(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    let Some(time) = &definition.timestamp else {
+        demand!(!definition.signed.has(&Part::Timestamp), "`signed` holds {{timestamp}}; add `timestamp.from`");
+        return Ok(());
+    };
+    demand!(
+        definition.covers(&time.from),
+        "the signature does not cover the timestamp ({}), so a captured request could be given a new time; add \
+         {{timestamp}} to `signed`, or remove `timestamp`",
+        time.from
+    );
+    Ok(())
+}
+
+fn check_identity(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    if let Some(id) = &definition.id {
+        demand!(
+            definition.covers(id),
+            "the signature does not cover `id` ({id}), so a captured request could be resent as a new event; add it \
+             to `signed`, or record it as `delivery-id`"
+        );
+    }
+    if definition.signed.covers_body() {
+        demand!(!definition.unsigned_body, "`unsigned-body` is set, but `signed` covers the body; remove it");
+    } else {
+        demand!(
+            definition.unsigned_body,
+            "the signature does not cover the body; add {{body}} to `signed` or, if the sender signs only a token, \
+             set `unsigned-body = true` and name the token as `id`"
+        );
+        demand!(
+            definition.id.as_ref().is_some_and(|id| definition.signed.fields().any(|field| field == (id, false))),
+            "with `unsigned-body`, `id` must be a required field of `signed`, or one signature would fit any number \
+             of events"
+        );
+        demand!(definition.digest != DigestRule::Body, "`digest = \"body\"` needs a signature that covers the body");
+    }
+    demand!(
+        definition.id.is_some() || !(definition.payload.require_id || definition.payload.id_equals.is_some()),
+        "`payload.require-id` and `payload.id-equals` need an `id`"
+    );
+    demand!(
+        !definition.payload.require_type || definition.event_type.iter().flat_map(Selector::body_paths).count() > 0,
+        "`payload.require-type` needs a `type` in the body"
+    );
+    Ok(())
+}
+
+fn check_fields(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    let signature = &definition.signature;
+    let is_private = |place: &Place| match place {
+        Place::Header(name) if is_credential(name.as_str()) => true,
+        Place::Item(prefix) => prefix.starts_with(&signature.prefix) || signature.prefix.starts_with(prefix),
+        _ => signature.from.places().contains(place),
+    };
+    let nonce = definition.nonce.iter().map(|nonce| ("nonce", nonce));
+    let echoes = definition.handshakes.iter().filter_map(|it| Some(("handshakes.echo", it.echo.as_ref()?)));
+    for (key, selector) in definition.recorded_fields().chain(nonce).chain(echoes) {
+        demand!(
+            !selector.places().iter().any(is_private),
+            "`{key}` would expose a signature or credential: {selector}"
+        );
+    }
+    demand!(definition.nonce.as_ref().is_none_or(Selector::is_in_headers), "`nonce` must name a header");
+    demand!(
+        definition.url.body_digest_parameter.is_none() || definition.signed.has(&Part::Url),
+        "`url.body-digest-parameter` needs {{url}} in `signed`, or nothing would cover the digest"
+    );
+    Ok(())
+}
+
+fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Result<(), SchemeError> {
+    let is_signed = !handshake.unsigned && handshake.verify_token.is_none();
+    demand!(is_success(handshake.status), "a handshake's `status` must be from 200 to 299");
+    demand!(
+        !is_signed || [&handshake.when].into_iter().chain(&handshake.unless).all(|field| definition.covers(field)),
+        "the signature does not cover a handshake's `when` or `unless`, so an event could be passed off as one"
+    );
+    let json = handshake.json.as_deref().unwrap_or("null");
+    demand!(
+        serde_json::from_str::<serde::de::IgnoredAny>(&json.replace("$echo", "\"\"").replace("$hmac", "\"\"")).is_ok(),
+        "a handshake's `json` must be JSON, with $echo and $hmac outside quotes"
+    );
+    demand!(handshake.echo.is_some() || !json.contains("$echo"), "a handshake's $echo needs an `echo` field");
+    demand!(
+        !json.contains("$hmac") || (is_signed && handshake.echo.as_ref().is_some_and(|echo| definition.covers(echo))),
+        "a handshake's $hmac would sign text that a stranger chose; it needs a signed request whose signature covers \
+         `echo`"
+    );
+    Ok(())
+}
+
+pub(super) fn is_credential(header: &str) -> bool {
+    CREDENTIAL_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(header))
+}
+
+fn is_success(status: u16) -> bool {
+    (200..300).contains(&status)
+}

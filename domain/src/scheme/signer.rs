@@ -1,0 +1,245 @@
+//! Signing as a scheme's sender would: for `send`, for forwarding and for hosts' tests.
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use bytes::Bytes;
+use chrono::SecondsFormat;
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
+use sha2::{Digest, Sha256};
+
+use super::{Key, Place, Scheme, SecretError, Selector, TimeUnit};
+use crate::{
+    clock::Timestamp,
+    request::WebhookRequest,
+    secret::WebhookSecret,
+    source::Source,
+    verification::{FORM_CONTENT_TYPE, Message, Reader},
+};
+
+const SAMPLE_TYPE: &str = "hookproof.test";
+
+/// Makes requests that a scheme accepts.
+#[derive(Clone)]
+pub struct Signer {
+    scheme: Arc<Scheme>,
+    key: Key,
+    key_id: String,
+    prefix: String,
+    public_url: Option<String>,
+    schema_version: String,
+}
+
+/// What to say of an event where the scheme carries it in a header. Left out, a value is made up.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Labels<'a> {
+    /// The event's id.
+    pub id: Option<&'a str>,
+    /// The event's type.
+    pub event_type: Option<&'a str>,
+}
+
+/// Why a request cannot be signed.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SignError {
+    /// The secret does not suit the scheme.
+    #[error(transparent)]
+    Secret(#[from] SecretError),
+    /// The secret is a public key or a verify token.
+    #[error("the secret cannot sign: it is a public key or a verify token, and only the sender has the signing key")]
+    NotASigningKey,
+    /// The scheme keeps its signature or time in the body, which has no room for them.
+    #[error("the scheme keeps its signature or time in the body, which must therefore be a JSON object")]
+    NotAnObject,
+    /// Something that the scheme signs is missing.
+    #[error("{0}")]
+    Incomplete(String),
+}
+
+/// A request in the making.
+#[derive(Default)]
+struct Draft {
+    headers: Vec<(String, String)>,
+    items: Vec<String>,
+    query: Vec<(String, String)>,
+    body: Bytes,
+}
+
+impl Signer {
+    /// Signs for a source, with its `public-url` and a schema version that it accepts.
+    pub fn new(source: &Source, secret: &WebhookSecret) -> Result<Self, SignError> {
+        let signer = Self::for_scheme(source.scheme.clone(), secret)?;
+        let accepted = source.schema_versions.iter().flatten().next().cloned();
+        let schema_version = accepted.unwrap_or_else(|| signer.schema_version.clone());
+        Ok(Self { public_url: source.public_url.clone(), schema_version, ..signer })
+    }
+
+    /// Signs by a scheme that does not sign the URL.
+    pub fn for_scheme(scheme: Arc<Scheme>, secret: &WebhookSecret) -> Result<Self, SignError> {
+        let (index, key) = scheme.key(secret)?;
+        let method = &scheme.signature_methods[index];
+        if secret.is_verify_token() || !method.algorithm.is_shared() {
+            return Err(SignError::NotASigningKey);
+        }
+        let (key, key_id, prefix) = (key.into_owned(), secret.id().into(), method.prefix.clone());
+        Ok(Self { scheme, key, key_id, prefix, public_url: None, schema_version: "1".into() })
+    }
+
+    /// The body of a new event that passes the scheme's payload rules.
+    pub fn sample(&self, at: Timestamp) -> Bytes {
+        let definition = &self.scheme.definition;
+        let note = format!("A sample from hookproof, {}", random_text());
+        let mut event = serde_json::json!({ "note": note, "sent_at": at }).to_string().into_bytes();
+        for (field, value) in
+            [(&definition.id, format!("evt_{}", random_text())), (&definition.event_type, SAMPLE_TYPE.into())]
+        {
+            if let Some(path) = field.iter().flat_map(Selector::body_paths).next() {
+                event = with_field(&event, path, &value.into()).map_or(event, |json| json.get().into());
+            }
+        }
+        event.into()
+    }
+
+    /// Signs a body as of this time, with a fresh nonce and fresh ids.
+    ///
+    /// The body stays as it is, unless the scheme keeps its signature or time there.
+    pub fn sign(&self, body: impl Into<Bytes>, at: Timestamp) -> Result<WebhookRequest, SignError> {
+        self.sign_with(body, at, Labels::default())
+    }
+
+    /// Like [`Self::sign`], with a given id or type.
+    pub fn sign_with(
+        &self,
+        body: impl Into<Bytes>,
+        at: Timestamp,
+        labels: Labels<'_>,
+    ) -> Result<WebhookRequest, SignError> {
+        let definition = &self.scheme.definition;
+        let rule = &definition.signature;
+        let mut draft = Draft { body: body.into(), items: rule.marker.iter().cloned().collect(), ..Draft::default() };
+        let timestamp = self.add_time(&mut draft, at)?;
+        self.add_labels(&mut draft, labels)?;
+        self.add_content_type(&mut draft);
+
+        let unsigned = draft.to_request();
+        let reader = Reader::new(&self.scheme, &unsigned);
+        let message = Message::read(&reader, timestamp.as_bytes()).map_err(SignError::Incomplete)?;
+        let url = message.urls(self.public_url.as_deref()).map_err(SignError::Incomplete)?.swap_remove(0);
+        let signature = self.key.sign(&message.pieces(&url)).ok_or(SignError::NotASigningKey)?;
+
+        draft.items.push(format!("{}{}", self.prefix, rule.encoding.encode(signature.expose())));
+        let list = draft.items.join(&rule.separator.map(String::from).unwrap_or_default());
+        draft.put(&rule.from, rule.wrapped.map(|wrapped| wrapped.encode(list.as_bytes())).unwrap_or(list).into())?;
+        Ok(draft.to_request())
+    }
+
+    fn add_time(&self, draft: &mut Draft, at: Timestamp) -> Result<String, SignError> {
+        let Some(rule) = &self.scheme.definition.timestamp else { return Ok(String::new()) };
+        let value = match rule.unit {
+            TimeUnit::Seconds => Value::from(at.timestamp()),
+            TimeUnit::Milliseconds => at.timestamp_millis().into(),
+            TimeUnit::Rfc3339 => at.to_rfc3339_opts(SecondsFormat::Secs, true).into(),
+        };
+        [&rule.from].into_iter().chain(&rule.repeated_in).try_for_each(|field| draft.put(field, value.clone()))?;
+        Ok(text_of(value))
+    }
+
+    fn add_labels(&self, draft: &mut Draft, labels: Labels<'_>) -> Result<(), SignError> {
+        let definition = &self.scheme.definition;
+        let given = WebhookRequest::new(Default::default(), draft.body.clone());
+        let given = Reader::new(&self.scheme, &given);
+        let id_in_body = || Some(String::from_utf8_lossy(&given.value(definition.id.as_ref()?)?).into_owned());
+        let id = || labels.id.map(String::from).or_else(id_in_body).unwrap_or_else(random_text);
+        let known: [(&Option<Selector>, &dyn Fn() -> String); 6] = [
+            (&definition.id, &id),
+            (&definition.payload.id_equals, &id),
+            (&definition.event_type, &|| labels.event_type.unwrap_or(SAMPLE_TYPE).into()),
+            (&definition.schema_version, &|| self.schema_version.clone()),
+            (&definition.key_id, &|| self.key_id.clone()),
+            (&definition.delivery_id, &random_text),
+        ];
+        for (field, value) in known {
+            if let Some(name) = field.iter().flat_map(Selector::headers).next() {
+                draft.add_header(name, value());
+            }
+        }
+        let is_time = |field: &Selector| {
+            definition.timestamp.iter().any(|time| time.from == *field || time.repeated_in.as_ref() == Some(field))
+        };
+        for field in definition.required_fields().skip(1).filter(|field| !is_time(field)) {
+            if given.value(field).is_none() {
+                let is_key_id = definition.key_id.as_ref() == Some(field);
+                draft.put(field, if is_key_id { self.key_id.clone() } else { random_text() }.into())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_content_type(&self, draft: &mut Draft) {
+        let definition = &self.scheme.definition;
+        let is_form =
+            definition.signed.has(&super::Part::Form) && serde_json::from_slice::<&RawValue>(&draft.body).is_err();
+        if let Some(parameter) = definition.url.body_digest_parameter.as_ref().filter(|_| !is_form) {
+            draft.query.push((parameter.clone(), hex::encode(Sha256::digest(&draft.body))));
+        }
+        draft.add_header("content-type", if is_form { FORM_CONTENT_TYPE } else { "application/json" }.into());
+    }
+}
+
+impl Draft {
+    /// Writes a value to the field's first place.
+    fn put(&mut self, field: &Selector, value: Value) -> Result<(), SignError> {
+        match field.places().first() {
+            Some(Place::Header(name)) => self.add_header(name.as_str(), text_of(value)),
+            Some(Place::Item(prefix)) => self.items.push(format!("{prefix}{}", text_of(value))),
+            Some(Place::Query(name)) => self.query.push((name.clone(), text_of(value))),
+            Some(Place::Body(path)) => {
+                let json = self.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.body);
+                self.body = with_field(json, path, &value).map_err(|_| SignError::NotAnObject)?.get().to_owned().into();
+            }
+            Some(Place::Form(_)) | None => return Err(SignError::Incomplete(format!("the body lacks {field}"))),
+        }
+        Ok(())
+    }
+
+    /// Adds the header unless it is there: one header may serve several ends, and a repeat fails step 1.
+    fn add_header(&mut self, name: &str, value: String) {
+        if !self.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name)) {
+            self.headers.push((name.into(), value));
+        }
+    }
+
+    fn to_request(&self) -> WebhookRequest {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
+        WebhookRequest::new(self.headers.iter().map(|(name, value)| (name, value)).collect(), self.body.clone())
+            .with_query(query)
+    }
+}
+
+impl fmt::Debug for Signer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Signer").field("scheme", &self.scheme.name()).finish_non_exhaustive()
+    }
+}
+
+/// The JSON object with one field set. Other values keep their exact text.
+fn with_field(object: &[u8], path: &[String], value: &Value) -> serde_json::Result<Box<RawValue>> {
+    let Some((key, rest)) = path.split_first() else { return to_raw_value(value) };
+    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(object)?;
+    let member = with_field(members.get(key).map_or("{}", |member| member.get()).as_bytes(), rest, value)?;
+    members.insert(key.clone(), member);
+    to_raw_value(&members)
+}
+
+fn text_of(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
+fn random_text() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
+}

@@ -1,0 +1,33 @@
+//! What a request says of itself, in a form that can always be stored.
+
+use super::{Facts, reader::Reader};
+use crate::{request::Headers, scheme::Selector, text};
+
+/// The headers that may hold a trace id, in the order in which they are tried.
+pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-request-id", "x-correlation-id"];
+
+/// Adds the fields that do not depend on the verdict.
+pub(super) fn read(reader: &Reader<'_>, facts: &mut Facts) {
+    let definition = &reader.scheme.definition;
+    let id = [&definition.id, &definition.payload.id_equals].into_iter().flatten().find_map(|it| reader.value(it));
+    facts.event_id = id.map(|id| match str::from_utf8(&id) {
+        Ok(id) => text::bounded(id, text::EVENT_ID_BYTES),
+        // Replacement characters would make different ids read alike.
+        Err(_) => text::bounded(&id.escape_ascii().to_string(), text::EVENT_ID_BYTES),
+    });
+    facts.event_type = label(reader, &definition.event_type);
+    facts.delivery_id = label(reader, &definition.delivery_id);
+    facts.schema_version = label(reader, &definition.schema_version);
+    facts.trace_id = label(reader, &definition.trace_id).or_else(|| trace_id(reader.request.headers()));
+}
+
+pub(super) fn label(reader: &Reader<'_>, field: &Option<Selector>) -> Option<String> {
+    reader.value(field.as_ref()?).map(|value| text::label(&value))
+}
+
+fn trace_id(headers: &Headers) -> Option<String> {
+    let [traceparent, others @ ..] = TRACE_HEADERS;
+    let is_valid = |id: &&[u8]| id.len() == 32 && id.iter().all(u8::is_ascii_hexdigit) && *id != [b'0'; 32];
+    let traced = headers.first(traceparent).and_then(|value| value.split(|&byte| byte == b'-').nth(1)).filter(is_valid);
+    traced.or_else(|| others.iter().find_map(|name| headers.first(name).filter(|id| !id.is_empty()))).map(text::label)
+}

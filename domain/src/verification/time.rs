@@ -1,0 +1,62 @@
+//! Step 2: the signed time against the clock.
+
+use std::time::Duration;
+
+use chrono::DateTime;
+
+use crate::{clock::Timestamp, scheme::TimeUnit};
+
+/// In a detail: the time would be about right in milliseconds.
+pub(crate) const IN_MILLISECONDS: &str = "it looks like milliseconds, where seconds belong";
+/// In a detail: the time would be about right in seconds.
+pub(crate) const IN_SECONDS: &str = "it looks like seconds, where milliseconds belong";
+
+/// How near the clock a time must come, read in the other unit, for the unit to be blamed.
+const NEAR_SECONDS: u64 = 365 * 24 * 60 * 60;
+
+/// The time that a request claims.
+#[derive(Clone, Copy)]
+pub(crate) struct SignedTime {
+    seconds: i64,
+    unit: TimeUnit,
+}
+
+impl SignedTime {
+    /// Reads a time, of exactly so many digits if they are given. The error says what was expected.
+    pub(crate) fn parse(text: &[u8], unit: TimeUnit, digits: Option<usize>) -> Result<Self, &'static str> {
+        let text = str::from_utf8(text).unwrap_or_default();
+        // With a sign or leading zeros, bytes could move here from the signed field before it.
+        let is_plain = text == "0" || text.starts_with(|first| matches!(first, '1'..='9'));
+        let number = text.parse::<i64>().ok().filter(|_| is_plain && digits.is_none_or(|count| count == text.len()));
+        let seconds = match unit {
+            TimeUnit::Seconds => number.ok_or("a time in unix seconds"),
+            TimeUnit::Milliseconds => number.map(|millis| millis / 1000).ok_or("a time in unix milliseconds"),
+            TimeUnit::Rfc3339 => {
+                DateTime::parse_from_rfc3339(text).map(|at| at.timestamp()).or(Err("an RFC 3339 time"))
+            }
+        };
+        Ok(Self { seconds: seconds?, unit })
+    }
+
+    /// The clock minus this time, in whole seconds.
+    pub(crate) fn skew(self, now: Timestamp) -> i64 {
+        now.timestamp().saturating_sub(self.seconds)
+    }
+
+    /// The error is the receipt's detail.
+    pub(crate) fn check(self, now: Timestamp, tolerance: Duration) -> Result<(), String> {
+        let (skew, tolerance) = (self.skew(now), tolerance.as_secs());
+        if skew.unsigned_abs() <= tolerance {
+            return Ok(());
+        }
+        let side = if skew > 0 { "behind" } else { "ahead of" };
+        let fault =
+            format!("the timestamp is {} s {side} the clock, and the tolerance is {tolerance} s", skew.unsigned_abs());
+        let is_near = |seconds: i64| seconds.abs_diff(now.timestamp()) <= NEAR_SECONDS;
+        Err(match self.unit {
+            TimeUnit::Seconds if is_near(self.seconds / 1000) => format!("{fault}; {IN_MILLISECONDS}"),
+            TimeUnit::Milliseconds if is_near(self.seconds.saturating_mul(1000)) => format!("{fault}; {IN_SECONDS}"),
+            _ => fault,
+        })
+    }
+}
