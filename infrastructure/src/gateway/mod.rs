@@ -1,1 +1,7 @@
-//! The secret and policy gateways that read the settings.
+//! The domain's gateways, filled from the settings.
+
+mod live_secret;
+mod policy;
+mod secrets;
+
+pub use self::{live_secret::LiveSecret, policy::SettingsPolicyGateway, secrets::SettingsSecretGateway};

@@ -1,1 +1,137 @@
-//! The settings, from a file and the environment.
+//! The settings: a TOML file, overridden by `HOOKPROOF_…__…` variables, checked and typed.
+//!
+//! Loading reads no secret and opens no database. The [gateways](crate::gateway) read the secrets.
+
+mod cleanup;
+mod database;
+mod error;
+mod layers;
+mod log;
+mod node;
+mod overrides;
+mod policy;
+mod schemes;
+mod secret;
+mod server;
+mod sources;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hookproof_domain::{
+    scheme::Scheme,
+    source::{Source, SourceName, Sources},
+};
+
+pub use self::{
+    cleanup::{CleanupSchedule, CleanupSettings},
+    database::DatabaseSettings,
+    error::{SettingsError, did_you_mean},
+    log::{LogFormat, LogSettings},
+    policy::PolicySettings,
+    secret::{SecretRef, SourceSecret},
+    server::{AdminSettings, FloodSettings, ServerSettings},
+    sources::ForwardSettings,
+};
+use self::{layers::Layers, sources::SourceSettings};
+
+/// Everything that can be configured. `Debug` shows no secret or password.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// The file that was read, if any.
+    pub file: Option<PathBuf>,
+    /// The database; `None` without a URL.
+    pub database: Option<DatabaseSettings>,
+    /// The intake listener.
+    pub server: ServerSettings,
+    /// The admin listener; `None`, which means off, without a token.
+    pub admin: Option<AdminSettings>,
+    /// The time limits of verification.
+    pub policy: PolicySettings,
+    /// When old rows go.
+    pub cleanup: CleanupSettings,
+    /// What is logged, and how.
+    pub log: LogSettings,
+    /// The senders.
+    pub sources: Sources,
+    /// Where the secrets of each source are.
+    pub secrets: BTreeMap<SourceName, Vec<SourceSecret>>,
+    /// The destination of each source that forwards its events.
+    pub forwards: BTreeMap<SourceName, ForwardSettings>,
+    /// The schemes defined under `[schemes]`.
+    pub schemes: BTreeMap<String, Arc<Scheme>>,
+}
+
+impl Settings {
+    /// The file that is read from the working directory when none is named.
+    pub const DEFAULT_FILE: &str = "hookproof.toml";
+
+    /// Reads the named file, else [`Self::DEFAULT_FILE`] if it exists, and applies the process's variables.
+    pub fn load(file: Option<&Path>) -> Result<Self, SettingsError> {
+        let default = Path::new(Self::DEFAULT_FILE);
+        // A dangling link is a file that cannot be read, not a reason to run on defaults.
+        let file = file.or_else(|| default.symlink_metadata().is_ok().then_some(default));
+        Self::read(&Layers::of_process(file)?)
+    }
+
+    /// Reads TOML text that no variable overrides. Secrets given as `{ env = "…" }` still come from the process.
+    pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
+        Self::read(&Layers::of_text(text))
+    }
+
+    /// Reads TOML text as if these were the only variables, both for overrides and for secrets.
+    pub fn from_toml_with<N: Into<String>, V: Into<String>>(
+        text: &str,
+        variables: impl IntoIterator<Item = (N, V)>,
+    ) -> Result<Self, SettingsError> {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into().into()));
+        Self::read(&Layers::of_text_and_variables(text, variables.collect()))
+    }
+
+    /// The database, for work that cannot do without one.
+    pub fn require_database(&self) -> Result<&DatabaseSettings, SettingsError> {
+        self.database.as_ref().ok_or_else(|| {
+            let mend = match &self.file {
+                Some(file) => {
+                    format!("write url = \"mysql://USER:PASSWORD@HOST/NAME\" under [database] in {}", file.display())
+                }
+                None => "name a settings file with --config, make a first one with `serve --init`".to_owned(),
+            };
+            SettingsError::new("database.url", format!("is not set; {mend}, or set HOOKPROOF_DATABASE__URL"))
+        })
+    }
+
+    /// The source that a person named.
+    pub fn source(&self, name: &str) -> Result<&Arc<Source>, SettingsError> {
+        self.sources.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, self.sources.iter().map(|source| source.name.as_str()));
+            SettingsError::new(format!("sources.{}", name.escape_debug()), format!("is not configured; {hint}"))
+        })
+    }
+
+    fn read(layers: &Layers) -> Result<Self, SettingsError> {
+        const TABLES: &[&str] = &["database", "server", "admin", "recruitment", "cleanup", "log", "sources", "schemes"];
+        let root = layers.merge()?.section(TABLES)?;
+        let server = ServerSettings::read(&root)?;
+        let schemes = schemes::read(&root)?;
+        let all = SourceSettings::read_all(&root, layers, &schemes, &server)?;
+        let name = |each: &SourceSettings| each.source.name.clone();
+        let tolerances = all.iter().filter_map(|each| Some((name(each), each.tolerance?))).collect();
+        Ok(Self {
+            file: layers.file().map(Path::to_owned),
+            database: DatabaseSettings::read(&root, layers)?,
+            admin: AdminSettings::read(&root, layers, &server)?,
+            policy: PolicySettings::read(&root, tolerances)?,
+            cleanup: CleanupSettings::read(&root)?,
+            log: LogSettings::read(&root)?,
+            secrets: all.iter().map(|each| (name(each), each.secrets.clone())).collect(),
+            forwards: all.iter().filter_map(|each| Some((name(each), each.forward.clone()?))).collect(),
+            sources: all.into_iter().map(|each| each.source).collect(),
+            server,
+            schemes,
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! A secret that follows its file.
+
+use std::{
+    fmt,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use hookproof_domain::{scheme::Scheme, secret::WebhookSecret};
+use parking_lot::{Mutex, RwLock};
+use secrecy::ExposeSecret;
+
+use crate::settings::{SecretRef, SettingsError, SourceSecret};
+
+/// A secret that was read and checked. Clones share it.
+///
+/// A file is read again on use, at most once a second, so no task has to run and the first request after a quiet time
+/// already meets the new value. A value that fails its check is logged and leaves the last good one in place.
+#[derive(Clone)]
+pub struct LiveSecret(Arc<Shared>);
+
+struct Shared {
+    secret: SourceSecret,
+    check: Check,
+    current: RwLock<Arc<WebhookSecret>>,
+    watch: Option<Mutex<Watch>>,
+}
+
+/// Says why a value is unusable, without quoting it.
+type Check = Box<dyn Fn(&WebhookSecret) -> Result<(), String> + Send + Sync>;
+
+struct Watch {
+    read_at: Instant,
+    /// The failure that was logged last, so that a lasting one is logged once.
+    failure: Option<SettingsError>,
+}
+
+const READ_EVERY: Duration = Duration::from_secs(1);
+
+impl LiveSecret {
+    /// Reads the admin token, which must fit in an `Authorization` header.
+    pub fn admin_token(reference: &SecretRef) -> Result<Self, SettingsError> {
+        let check = |token: &WebhookSecret| match token.text().expose_secret().bytes().all(|b| b.is_ascii_graphic()) {
+            true => Ok(()),
+            false => Err("a token is printable ASCII with no spaces, such as `openssl rand -hex 32` makes".to_owned()),
+        };
+        Self::open(reference.clone().into(), Box::new(check))
+    }
+
+    /// Reads a secret that forwarded requests are signed with: `whsec_` and base64.
+    pub fn forward_secret(reference: &SecretRef) -> Result<Self, SettingsError> {
+        let check = |secret: &WebhookSecret| {
+            let is_shared = secret.text().expose_secret().starts_with("whsec_");
+            match Scheme::preset("standard-webhooks") {
+                Some(scheme) if is_shared && scheme.check_secret(secret).is_ok() => Ok(()),
+                _ => Err("write `whsec_` and base64, such as `echo whsec_$(openssl rand -base64 32)` makes".to_owned()),
+            }
+        };
+        Self::open(reference.clone().into(), Box::new(check))
+    }
+
+    /// The value to use now.
+    pub fn current(&self) -> Arc<WebhookSecret> {
+        let Shared { secret, check, current, watch } = &*self.0;
+        // While one caller reads the file, the others go on with the old value.
+        if let Some(mut watch) = watch.as_ref().and_then(Mutex::try_lock)
+            && watch.read_at.elapsed() >= READ_EVERY
+        {
+            let result = fetch(secret, check);
+            let failure = result.as_ref().err().cloned();
+            match result {
+                Ok(new) if new.text().expose_secret() != current.read().text().expose_secret() => {
+                    *current.write() = Arc::new(new);
+                    tracing::info!(key_id = secret.id, "secret file read again");
+                }
+                Err(error) if failure != watch.failure => tracing::error!(%error, "keeping the previous secret"),
+                _ => {}
+            }
+            *watch = Watch { read_at: Instant::now(), failure };
+        }
+        current.read().clone()
+    }
+
+    pub(super) fn of_scheme(secret: SourceSecret, scheme: Arc<Scheme>) -> Result<Self, SettingsError> {
+        Self::open(secret, Box::new(move |value| scheme.check_secret(value).map_err(|error| error.to_string())))
+    }
+
+    fn open(secret: SourceSecret, check: Check) -> Result<Self, SettingsError> {
+        let current = RwLock::new(Arc::new(fetch(&secret, &check)?));
+        let watch = secret.reference.can_change().then(|| Mutex::new(Watch { read_at: Instant::now(), failure: None }));
+        Ok(Self(Arc::new(Shared { secret, check, current, watch })))
+    }
+}
+
+impl fmt::Debug for LiveSecret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("LiveSecret").field(&self.0.secret.id).finish()
+    }
+}
+
+fn fetch(secret: &SourceSecret, check: &Check) -> Result<WebhookSecret, SettingsError> {
+    let value = WebhookSecret::new(&secret.id, secret.reference.fetch()?).until(secret.not_after);
+    check(&value).map_err(|problem| secret.reference.refuse(&format!("holds no usable secret: {problem}")))?;
+    Ok(value)
+}

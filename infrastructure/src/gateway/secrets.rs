@@ -1,0 +1,76 @@
+//! The secrets of each source, from the variables and files that the settings name.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    gateway::{GatewayError, WebhookSecretGateway},
+    secret::WebhookSecret,
+    source::{Source, SourceName},
+};
+use parking_lot::Mutex;
+
+use super::LiveSecret;
+use crate::settings::{Settings, SettingsError, SourceSecret};
+
+/// Answers from memory, and follows changes to secret files as [`LiveSecret`] does.
+#[derive(Debug)]
+pub struct SettingsSecretGateway {
+    sources: BTreeMap<SourceName, SourceSecrets>,
+}
+
+#[derive(Debug)]
+struct SourceSecrets {
+    live: Vec<LiveSecret>,
+    answer: Mutex<Answer>,
+}
+
+/// The list that requests share, and the values that it was made from.
+#[derive(Debug, Default)]
+struct Answer {
+    parts: Vec<Arc<WebhookSecret>>,
+    list: Arc<[WebhookSecret]>,
+}
+
+impl SettingsSecretGateway {
+    /// Reads the secrets of every source, and checks that its scheme can use them.
+    pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
+        Self::open(settings, settings.sources.iter())
+    }
+
+    /// The same for one source, so that the others' secrets need not be at hand.
+    pub fn for_source(settings: &Settings, source: &SourceName) -> Result<Self, SettingsError> {
+        Self::open(settings, [settings.source(source.as_str())?])
+    }
+
+    fn open<'a>(
+        settings: &Settings,
+        sources: impl IntoIterator<Item = &'a Arc<Source>>,
+    ) -> Result<Self, SettingsError> {
+        let signs = |secret: &SourceSecret| secret.id != WebhookSecret::VERIFY_TOKEN_ID;
+        let open = |source: &Arc<Source>| {
+            let secrets =
+                settings.secrets.get(&source.name).filter(|secrets| secrets.iter().any(signs)).ok_or_else(|| {
+                    let mend =
+                        "names no signing secret; write secrets = [{ env = \"VARIABLE\" }] or [{ file = \"path\" }]";
+                    SettingsError::new(format!("sources.{}.secrets", source.name), mend)
+                })?;
+            let live = secrets.iter().map(|secret| LiveSecret::of_scheme(secret.clone(), source.scheme.clone()));
+            Ok((source.name.clone(), SourceSecrets { live: live.collect::<Result<_, _>>()?, answer: Mutex::default() }))
+        };
+        Ok(Self { sources: sources.into_iter().map(open).collect::<Result<_, SettingsError>>()? })
+    }
+}
+
+#[async_trait]
+impl WebhookSecretGateway for SettingsSecretGateway {
+    async fn secrets(&self, source: &SourceName) -> Result<Arc<[WebhookSecret]>, GatewayError> {
+        let secrets = self.sources.get(source).ok_or_else(|| GatewayError(format!("{source} has no secrets")))?;
+        let parts: Vec<_> = secrets.live.iter().map(LiveSecret::current).collect();
+        let mut answer = secrets.answer.lock();
+        if !answer.parts.iter().map(Arc::as_ptr).eq(parts.iter().map(Arc::as_ptr)) {
+            *answer = Answer { list: parts.iter().map(|part| WebhookSecret::clone(part)).collect(), parts };
+        }
+        Ok(answer.list.clone())
+    }
+}

@@ -1,0 +1,31 @@
+//! `[database]`.
+
+use secrecy::SecretString;
+
+use super::{SettingsError, layers::Layers, node::Section};
+
+/// Where everything is stored.
+#[derive(Debug, Clone)]
+pub struct DatabaseSettings {
+    /// A `mysql://` or `sqlite://` URL, which may hold a password.
+    pub url: SecretString,
+    /// The most connections that one instance opens.
+    pub max_connections: u32,
+}
+
+impl DatabaseSettings {
+    pub(super) fn read(root: &Section, layers: &Layers) -> Result<Option<Self>, SettingsError> {
+        let section = root.section("database", &["url", "max-connections"])?;
+        let max_connections = section.optional("max-connections", |node| node.whole(2..=1000))?.unwrap_or(16);
+        section.optional("url", |node| Ok(Self { url: anchored(node.text()?, layers).into(), max_connections }))
+    }
+}
+
+/// The URL, with a relative SQLite path taken from the folder of the settings file.
+fn anchored(url: &str, layers: &Layers) -> String {
+    let Some((scheme, rest)) = url.split_once(':') else { return url.to_owned() };
+    match rest.strip_prefix("//").unwrap_or(rest) {
+        path if !scheme.eq_ignore_ascii_case("sqlite") || matches!(path, "" | ":memory:") => url.to_owned(),
+        path => format!("sqlite://{}", layers.resolve(path).display()),
+    }
+}

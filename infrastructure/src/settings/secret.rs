@@ -1,0 +1,175 @@
+//! Where a secret is: a variable or a file, never the settings themselves.
+
+use std::{
+    fmt,
+    fs::File,
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use chrono::DateTime;
+use config::ValueKind;
+use hookproof_domain::{clock::Timestamp, text};
+use secrecy::{ExposeSecret, SecretString, zeroize::Zeroizing};
+
+use super::{
+    SettingsError,
+    layers::{Layers, unreadable},
+    node::{Node, Section},
+};
+
+/// A reference to a secret. [`LiveSecret`](crate::gateway::LiveSecret) follows it.
+#[derive(Debug, Clone)]
+pub struct SecretRef {
+    key: String,
+    place: Place,
+}
+
+/// One of the secrets of a source.
+#[derive(Debug, Clone)]
+pub struct SourceSecret {
+    /// Where it is.
+    pub reference: SecretRef,
+    /// What receipts call it: its `id`, else its variable or file name.
+    pub id: String,
+    /// When it stops verifying.
+    pub not_after: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone)]
+enum Place {
+    Variable { name: String, value: Result<SecretString, &'static str> },
+    File(PathBuf),
+}
+
+/// Far above any key, and low enough that a wrong path to a huge file fails at once.
+const MAX_FILE_BYTES: u64 = 64 << 10;
+
+impl SecretRef {
+    /// The variable's name, or the file's without its folder.
+    pub fn name(&self) -> String {
+        match &self.place {
+            Place::Variable { name, .. } => name.clone(),
+            Place::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+
+    /// Whether reading again can give another value. A pipe could only be read once.
+    pub(crate) fn can_change(&self) -> bool {
+        matches!(&self.place, Place::File(path) if path.is_file())
+    }
+
+    /// The secret as it is now: a variable exactly as typed, a file without its byte order mark and last line ending.
+    pub(crate) fn fetch(&self) -> Result<SecretString, SettingsError> {
+        let secret = match &self.place {
+            Place::Variable { value, .. } => value.clone().map_err(|problem| self.refuse(problem))?,
+            Place::File(path) => {
+                let mut content = Zeroizing::new(String::new());
+                let length = File::open(path)
+                    .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut content))
+                    .map_err(|error: io::Error| self.refuse(&unreadable(&error)))?;
+                if length as u64 > MAX_FILE_BYTES {
+                    return Err(self.refuse("is over 64 KiB; it must hold the secret alone"));
+                }
+                if content.contains('\0') {
+                    return Err(self.refuse(&unreadable(&io::ErrorKind::InvalidData.into())));
+                }
+                let text = content.strip_prefix('\u{feff}').unwrap_or(&content);
+                let text = text.strip_suffix('\n').unwrap_or(text);
+                text.strip_suffix('\r').unwrap_or(text).into()
+            }
+        };
+        if secret.expose_secret().trim().is_empty() {
+            return Err(self.refuse("is empty; put the secret in it"));
+        }
+        Ok(secret)
+    }
+
+    /// A refusal that names the key and the variable or file.
+    pub(crate) fn refuse(&self, problem: &str) -> SettingsError {
+        SettingsError::new(&self.key, format!("{self} {problem}"))
+    }
+
+    pub(super) fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {
+        Ok(Self::with_keys(node, layers, &["env", "file"])?.0)
+    }
+
+    pub(super) fn variable(key: &str, name: &str, layers: &Layers) -> Self {
+        let value = match layers.variable(name).map(|value| value.to_str()) {
+            Some(Some(text)) => Ok(text.into()),
+            Some(None) => Err("is not UTF-8 text; set it again"),
+            None => Err("is not set; set it to the secret"),
+        };
+        Self { key: key.to_owned(), place: Place::Variable { name: name.to_owned(), value } }
+    }
+
+    fn with_keys(node: &Node, layers: &Layers, keys: &[&str]) -> Result<(Self, Option<Section>), SettingsError> {
+        const FORMS: &str = "write { env = \"VARIABLE\" } or { file = \"path\" }";
+        let node = node.expanded()?;
+        match (node.kind(), node.variable()) {
+            (ValueKind::Table(_), _) => {}
+            // An override that is not a table is the secret itself.
+            (ValueKind::String(_), Some(name)) if node.is_whole_variable() => {
+                return Ok((Self::variable(node.key(), name, layers), None));
+            }
+            _ => return Err(node.refuse(format!("must say where the secret is, not hold it; {FORMS}"))),
+        }
+        let section = node.section(keys)?;
+        let overrides = |winner: &Node, loser: &Node| winner.variable().is_some() && loser.variable().is_none();
+        let (env, file) = match (section.get("env"), section.get("file")) {
+            (Some(env), Some(file)) if overrides(env, file) => (Some(env), None),
+            (Some(env), Some(file)) if overrides(file, env) => (None, Some(file)),
+            given => given,
+        };
+        let reference = match (env, file) {
+            (Some(env), None) => Self::variable(node.key(), env.text()?, layers),
+            (None, Some(file)) => Self { key: node.key().to_owned(), place: Place::File(layers.resolve(file.text()?)) },
+            _ => return Err(node.refuse(format!("needs exactly one of `env` and `file`; {FORMS}"))),
+        };
+        Ok((reference, Some(section)))
+    }
+}
+
+impl fmt::Display for SecretRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let usual = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
+        match &self.place {
+            Place::Variable { name, value } if value.is_ok() || name.bytes().all(usual) => {
+                write!(formatter, "the variable {name}")
+            }
+            // What stands where the name belongs may be the secret itself.
+            Place::Variable { .. } => formatter.write_str("the variable that `env` names"),
+            Place::File(path) => write!(formatter, "the file {}", path.display()),
+        }
+    }
+}
+
+impl SourceSecret {
+    pub(super) fn read_list(node: &Node, layers: &Layers) -> Result<Vec<Self>, SettingsError> {
+        let node = node.expanded()?;
+        // A lone secret is never split at its commas.
+        let items = if matches!(node.kind(), ValueKind::Array(_)) { node.list()? } else { vec![node] };
+        items.iter().map(|item| Self::read(item, layers)).collect()
+    }
+
+    fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {
+        let (reference, section) = SecretRef::with_keys(node, layers, &["env", "file", "id", "not-after"])?;
+        let Some(section) = section else { return Ok(reference.into()) };
+        let id = section.optional("id", |node| {
+            node.parsed("text of 1 to 255 bytes, in quotes", |id| {
+                (id.len() <= text::LABEL_BYTES).then(|| id.to_owned())
+            })
+        })?;
+        let not_after = section.optional("not-after", |node| {
+            let parse = |text: &str| Some(DateTime::parse_from_rfc3339(text).ok()?.to_utc());
+            node.parsed("a time with its offset, such as \"2027-02-01T00:00:00Z\"", parse)
+        })?;
+        Ok(Self { id: id.unwrap_or_else(|| reference.name()), reference, not_after })
+    }
+}
+
+impl From<SecretRef> for SourceSecret {
+    fn from(reference: SecretRef) -> Self {
+        Self { id: reference.name(), reference, not_after: None }
+    }
+}

@@ -1,0 +1,98 @@
+//! `[server]` and `[admin]`: the two listeners.
+
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    num::NonZeroU32,
+    time::Duration,
+};
+
+use ipnet::IpNet;
+
+use super::{
+    SecretRef, SettingsError,
+    layers::Layers,
+    node::{Node, SECOND, Section},
+};
+
+/// The listener that senders call.
+#[derive(Debug, Clone)]
+pub struct ServerSettings {
+    /// Its address.
+    pub listen: SocketAddr,
+    /// The peers whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
+    /// How long a body may take to arrive.
+    pub body_timeout: Duration,
+    /// The most bytes of all bodies that are in memory at once.
+    pub max_buffered_bytes: usize,
+    /// When refused requests begin to share receipts.
+    pub flood: FloodSettings,
+}
+
+/// How many requests that are not `OK` get a receipt of their own, per source.
+#[derive(Debug, Clone, Copy)]
+pub struct FloodSettings {
+    /// The allowance when it is full.
+    pub burst: NonZeroU32,
+    /// How fast it refills.
+    pub per_second: NonZeroU32,
+}
+
+/// The listener of the admin API, the console and the metrics.
+#[derive(Debug, Clone)]
+pub struct AdminSettings {
+    /// Its address.
+    pub listen: SocketAddr,
+    /// Where the bearer token is.
+    pub token: SecretRef,
+}
+
+impl ServerSettings {
+    pub(super) fn read(root: &Section) -> Result<Self, SettingsError> {
+        let keys = ["listen", "trusted-proxies", "body-timeout-seconds", "max-buffered-bytes", "flood"];
+        let section = root.section("server", &keys)?;
+        let flood = section.section("flood", &["burst", "per-second"])?;
+        let allowance = |name, default| {
+            let count = flood.optional(name, |node| node.whole(1..=1_000_000_000))?.unwrap_or(default);
+            Ok(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN))
+        };
+        let proxies = section.optional("trusted-proxies", |node| node.list()?.iter().map(network).collect())?;
+        let buffered = section.optional("max-buffered-bytes", |node| node.whole(1024..=u32::MAX as usize))?;
+        Ok(Self {
+            listen: listen(&section, 8080)?,
+            trusted_proxies: proxies.unwrap_or_default(),
+            body_timeout: section.duration("body-timeout-seconds", SECOND, 1..=3600)?.unwrap_or(30 * SECOND),
+            max_buffered_bytes: buffered.unwrap_or(256 << 20),
+            flood: FloodSettings { burst: allowance("burst", 100_000)?, per_second: allowance("per-second", 10)? },
+        })
+    }
+}
+
+impl AdminSettings {
+    pub(super) fn read(
+        root: &Section,
+        layers: &Layers,
+        intake: &ServerSettings,
+    ) -> Result<Option<Self>, SettingsError> {
+        let section = root.section("admin", &["listen", "token"])?;
+        let listen = listen(&section, 8081)?;
+        let token = section.optional("token", |node| SecretRef::read(node, layers))?;
+        if token.is_some() && listen == intake.listen && listen.port() != 0 {
+            return Err(section.refuse("listen", "is also server.listen; give each listener a port of its own"));
+        }
+        Ok(token.map(|token| Self { listen, token }))
+    }
+}
+
+fn listen(section: &Section, default_port: u16) -> Result<SocketAddr, SettingsError> {
+    let expected = "an IP address and a port, such as \"127.0.0.1:8080\", \"0.0.0.0:8080\" or \"[::]:8080\"";
+    let parse = |text: &str| text.replace("localhost:", "127.0.0.1:").parse().ok();
+    let address = section.optional("listen", |node| node.parsed(expected, parse))?;
+    Ok(address.unwrap_or((Ipv4Addr::LOCALHOST, default_port).into()))
+}
+
+fn network(node: &Node) -> Result<IpNet, SettingsError> {
+    node.parsed("an IP address or a CIDR, such as \"10.0.0.0/8\"", |text| {
+        text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from))
+    })
+}

@@ -1,0 +1,178 @@
+//! `[sources.NAME]`.
+
+use std::{collections::BTreeMap, fmt, sync::Arc, time::Duration};
+
+use config::ValueKind;
+use hookproof_domain::{retry::RetryPolicy, scheme::Scheme, source::Source};
+use url::Url;
+
+use super::{
+    SecretRef, ServerSettings, SettingsError, SourceSecret,
+    error::nearest,
+    layers::Layers,
+    node::{DAY, Node, SECOND, Section},
+    policy, schemes,
+};
+
+/// Where a source's events are posted.
+#[derive(Clone)]
+pub struct ForwardSettings {
+    /// The destination. Its credentials, path or query may be secret, so `Debug` shows its origin alone.
+    pub url: Url,
+    /// Where the `whsec_` secret is that forwarded requests are signed with.
+    pub secret: SecretRef,
+    /// How long one attempt may take.
+    pub timeout: Duration,
+    /// The most requests that one instance has in flight.
+    pub concurrency: usize,
+}
+
+/// All that one table under `[sources]` says.
+pub(super) struct SourceSettings {
+    pub(super) source: Source,
+    pub(super) tolerance: Option<Duration>,
+    pub(super) secrets: Vec<SourceSecret>,
+    pub(super) forward: Option<ForwardSettings>,
+}
+
+/// The source, and its scheme, that exist when no other is configured.
+const DEFAULT_SOURCE: &str = "recruitment";
+const DEFAULT_SECRET: &str = "RECRUITMENT_WEBHOOK_SECRET";
+const KEYS: &[&str] = &[
+    "scheme",
+    "secrets",
+    "retry-delays",
+    policy::TOLERANCE,
+    "max-body-bytes",
+    "public-url",
+    "schema-versions",
+    "keep-rejections",
+    "forward",
+];
+
+impl SourceSettings {
+    pub(super) fn read_all(
+        root: &Section,
+        layers: &Layers,
+        custom: &BTreeMap<String, Arc<Scheme>>,
+        server: &ServerSettings,
+    ) -> Result<Vec<Self>, SettingsError> {
+        let tables = root.optional("sources", Node::entries)?.unwrap_or_default();
+        if tables.is_empty() {
+            let empty = root.section("sources", &[])?.section(DEFAULT_SOURCE, &[])?;
+            return Ok(vec![Self::read(DEFAULT_SOURCE, &empty, layers, custom, server)?]);
+        }
+        let read = |(name, node): (&String, &Node)| {
+            if KEYS.contains(&name.as_str()) && node.section(KEYS).is_err() {
+                return Err(node.refuse("belongs to a source; put it under a heading such as [sources.recruitment]"));
+            }
+            let section = node.section(KEYS)?;
+            if name != DEFAULT_SOURCE && section.get("scheme").is_none() {
+                let others = tables.keys().map(String::as_str).chain([DEFAULT_SOURCE]).filter(|other| other != name);
+                if let Some(near) = nearest(name, others) {
+                    return Err(node.refuse(format!("has no `scheme`; add one, or did you mean the source `{near}`?")));
+                }
+            }
+            Self::read(name, &section, layers, custom, server)
+        };
+        tables.iter().map(read).collect()
+    }
+
+    fn read(
+        name: &str,
+        section: &Section,
+        layers: &Layers,
+        custom: &BTreeMap<String, Arc<Scheme>>,
+        server: &ServerSettings,
+    ) -> Result<Self, SettingsError> {
+        let key = format!("sources.{}", name.escape_debug());
+        let is_default = name == DEFAULT_SOURCE && section.get("scheme").is_none();
+        let scheme = match is_default {
+            true => DEFAULT_SOURCE,
+            false => section.require("scheme", "\"NAME\", where `hookproof schemes` lists the names")?.text()?,
+        };
+        let scheme = schemes::find(scheme, custom).map_err(|problem| section.refuse("scheme", problem))?;
+        let name = name.parse().map_err(|error| SettingsError::new(&key, format!("rename it: {error}")))?;
+        let mut source = Source::new(name, scheme);
+
+        let limit = section.optional("max-body-bytes", |node| node.whole(1..=1 << 30))?;
+        source.max_body_bytes = limit.unwrap_or(source.max_body_bytes);
+        if source.max_body_bytes > server.max_buffered_bytes {
+            let (body, buffer) = (source.max_body_bytes, server.max_buffered_bytes);
+            let problem = format!("is {body}, above server.max-buffered-bytes ({buffer}); lower it or raise that");
+            return Err(section.refuse("max-body-bytes", problem));
+        }
+        source.public_url = section.optional("public-url", public_url)?;
+        if source.scheme.needs_public_url() {
+            let example =
+                format!("\"https://HOST/webhooks/{}\" as the sender calls it: this scheme signs it", source.name);
+            section.require("public-url", &example)?;
+        }
+        source.schema_versions = section.optional("schema-versions", schema_versions)?;
+        source.keep_rejections = section.optional("keep-rejections", Node::flag)?.unwrap_or(source.keep_rejections);
+        source.retry = section.optional("retry-delays", retry_policy)?.unwrap_or_default();
+
+        let secrets = match section.get("secrets") {
+            Some(node) => SourceSecret::read_list(node, layers)?,
+            None if is_default => vec![SecretRef::variable(&format!("{key}.secrets"), DEFAULT_SECRET, layers).into()],
+            None => Vec::new(),
+        };
+        let forward = section.optional("forward", |node| ForwardSettings::read(node, layers))?;
+        Ok(Self { source, tolerance: policy::tolerance(section)?, secrets, forward })
+    }
+}
+
+impl ForwardSettings {
+    fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {
+        let section = node.section(&["url", "secret", "timeout-seconds", "concurrency"])?;
+        Ok(Self {
+            url: section.require("url", "\"https://HOST/PATH\"")?.parsed("an http:// or https:// URL", web_url)?,
+            secret: SecretRef::read(section.require("secret", "{ env = \"FORWARD_SECRET\" }")?, layers)?,
+            timeout: section.duration("timeout-seconds", SECOND, 1..=600)?.unwrap_or(30 * SECOND),
+            concurrency: section.optional("concurrency", |node| node.whole(1..=1000))?.unwrap_or(32),
+        })
+    }
+}
+
+impl fmt::Debug for ForwardSettings {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ForwardSettings")
+            .field("origin", &self.url.origin().ascii_serialization())
+            .field("secret", &self.secret)
+            .field("timeout", &self.timeout)
+            .field("concurrency", &self.concurrency)
+            .finish()
+    }
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Kept as typed: the sender signs its own spelling, which parsing would normalise.
+fn public_url(node: &Node) -> Result<String, SettingsError> {
+    node.parsed("the http:// or https:// URL that the sender calls, without its query", |text| {
+        web_url(text).filter(|url| url.query().is_none() && url.fragment().is_none()).map(|_| text.to_owned())
+    })
+}
+
+fn schema_versions(node: &Node) -> Result<Vec<String>, SettingsError> {
+    let version = |item: &Node| match item.kind() {
+        ValueKind::I64(number) => Ok(number.to_string()),
+        _ => item.text().map(str::to_owned),
+    };
+    match node.list()? {
+        items if items.is_empty() => {
+            Err(node.refuse("is empty, which refuses every event; name a version or remove it"))
+        }
+        items => items.iter().map(version).collect(),
+    }
+}
+
+fn retry_policy(node: &Node) -> Result<RetryPolicy, SettingsError> {
+    let parse = |text: &str| humantime::parse_duration(text).ok().filter(|delay| *delay <= 30 * DAY);
+    let delay =
+        |item: &Node| item.parsed("a wait of up to 30 days with its unit, such as \"5s\", \"1m\" or \"2h\"", parse);
+    Ok(RetryPolicy::new(node.list()?.iter().map(delay).collect::<Result<Vec<_>, _>>()?))
+}
