@@ -1,5 +1,9 @@
 //! The use cases of hookproof. They own the transactions.
 
+pub mod arrivals;
 pub mod cleanup;
 pub mod delivery;
 pub mod operations;
+pub mod readiness;
+pub mod receive;
+pub mod telemetry;

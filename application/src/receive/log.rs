@@ -1,0 +1,114 @@
+//! The log lines and metrics of requests.
+
+use std::{
+    num::NonZeroU32,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Instant,
+};
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use hookproof_domain::{id::Id, receipt::Outcome};
+use tracing::Level;
+
+use super::{Answer, Entry, Reception};
+use crate::telemetry::Telemetry;
+
+pub(super) struct RequestLog {
+    telemetry: Telemetry,
+    rejections: Throttle,
+    failures: Throttle,
+}
+
+/// A request that may get no receipt, as far as the log needs to know it.
+pub(super) struct Attempted {
+    pub(super) request_id: Id,
+    pub(super) source: String,
+    pub(super) started: Instant,
+}
+
+struct Throttle {
+    lines: DefaultDirectRateLimiter,
+    suppressed: AtomicU64,
+}
+
+const LINES_PER_SECOND: NonZeroU32 = NonZeroU32::new(10).unwrap();
+const LINES_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
+
+impl RequestLog {
+    pub(super) fn new(telemetry: Telemetry) -> Self {
+        Self { telemetry, rejections: Throttle::new(), failures: Throttle::new() }
+    }
+
+    /// The entry is committed.
+    pub(super) fn recorded(&self, entry: &Entry) {
+        let (receipt, took) = (&entry.receipt, entry.started.elapsed());
+        self.telemetry.metrics.request(receipt.bounded_source(), Some(receipt.outcome), took);
+        if receipt.outcome == Outcome::Ok {
+            self.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
+        }
+        // A level must be a constant, so the line cannot be a function.
+        macro_rules! line {
+            ($level:expr, $suppressed:expr, $message:literal) => {
+                tracing::event!(
+                    $level,
+                    request_id = %receipt.request_id,
+                    source = receipt.source,
+                    outcome = %receipt.outcome,
+                    event_id = receipt.event_id.as_deref().map(|id| self.telemetry.loggable(id)).as_deref(),
+                    event_type = receipt.event_type,
+                    delivery_id = receipt.delivery_id.as_deref().map(|id| self.telemetry.loggable(id)).as_deref(),
+                    key_id = receipt.key_id,
+                    skew_seconds = receipt.skew_seconds,
+                    body_bytes = receipt.body_bytes,
+                    body_sha256 = receipt.body_sha256,
+                    client_ip = receipt.client_ip.map(tracing::field::display),
+                    trace_id = receipt.trace_id,
+                    detail = receipt.detail,
+                    schema_version = entry.schema_version,
+                    latency_ms = took.as_secs_f64() * 1e3,
+                    suppressed = $suppressed,
+                    $message
+                )
+            };
+        }
+        let passed = matches!(receipt.outcome, Outcome::Ok | Outcome::Duplicate | Outcome::Handshake);
+        match if passed { None } else { self.rejections.pass() } {
+            Some(suppressed) => line!(Level::WARN, suppressed, "request rejected"),
+            None => line!(Level::DEBUG, None::<u64>, "request received"),
+        }
+    }
+
+    /// The request is answered without a receipt.
+    pub(super) fn unavailable(&self, request: &Attempted, cause: &str, db_code: Option<&str>) -> Answer {
+        let Attempted { request_id, source, started } = request;
+        let took = started.elapsed();
+        self.telemetry.metrics.request(source, None, took);
+        if let Some(suppressed) = self.failures.pass() {
+            let latency_ms = took.as_secs_f64() * 1e3;
+            tracing::error!(%request_id, source, cause, db_code, latency_ms, suppressed, "request not stored");
+        }
+        Answer { request_id: *request_id, reception: Reception::Unavailable }
+    }
+}
+
+impl From<&Entry> for Attempted {
+    fn from(Entry { receipt, started, .. }: &Entry) -> Self {
+        Self { request_id: receipt.request_id, source: receipt.bounded_source().into(), started: *started }
+    }
+}
+
+impl Throttle {
+    fn new() -> Self {
+        let quota = Quota::per_second(LINES_PER_SECOND).allow_burst(LINES_AT_ONCE);
+        Self { lines: RateLimiter::direct(quota), suppressed: AtomicU64::new(0) }
+    }
+
+    /// If a line may be written: how many were left out since the last one.
+    fn pass(&self) -> Option<u64> {
+        if self.lines.check().is_ok() {
+            return Some(self.suppressed.swap(0, Ordering::Relaxed));
+        }
+        self.suppressed.fetch_add(1, Ordering::Relaxed);
+        None
+    }
+}
