@@ -1,9 +1,13 @@
 //! What fills the ports of hookproof: storage, settings, forwarding and metrics.
 
+pub mod database;
+mod entity;
 pub mod forward;
 pub mod gateway;
 pub mod history;
+pub mod intake;
 pub mod metrics;
+mod migration;
 pub mod queue;
 pub mod retention;
 pub mod settings;

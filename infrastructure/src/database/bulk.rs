@@ -1,0 +1,114 @@
+//! Multi-row statements, in few enough sizes to stay prepared.
+
+use hookproof_domain::store::StoreError;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryTrait, Statement, Value,
+    sea_query::IntoCondition,
+};
+
+use super::{Transaction, store_error};
+
+/// The most bytes in a statement of several rows. A larger row goes alone.
+pub(crate) const STATEMENT_BYTES: usize = 1 << 20;
+const STATEMENT_ROWS: usize = 128;
+/// Above this, a statement has a multiple of this many rows. Each other size would be prepared anew.
+const ROW_STEP: usize = 8;
+
+/// Inserts rows in order, and returns the count of affected rows. `conflict` is the SQL that follows the values.
+///
+/// A column that is NULL in every row is left out, since MySQL's time goes by the number of values.
+pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
+    transaction: &Transaction,
+    rows: Vec<[(Column, Value); N]>,
+    conflict: &str,
+) -> Result<u64, StoreError> {
+    let Some(first) = rows.first() else { return Ok(0) };
+    let used: [bool; N] = std::array::from_fn(|index| rows.iter().any(|row| row[index].1.is_some()));
+    let names: Vec<_> = only(used, first).map(|(column, _)| format!("`{}`", column.as_str())).collect();
+    let head = format!("INSERT INTO {} ({}) VALUES ", first[0].0.entity_name(), names.join(","));
+    let placeholders = format!("({}),", vec!["?"; names.len()].join(","));
+
+    let (mut rows, mut affected) = (rows.into_iter(), 0);
+    while rows.len() > 0 {
+        let count = rows_in_next_statement(rows.as_slice());
+        let sql = format!("{head}{} {conflict}", placeholders.repeat(count).trim_end_matches(','));
+        let mut values = Vec::with_capacity(count * names.len());
+        rows.by_ref().take(count).for_each(|row| values.extend(only(used, row).map(|(_, value)| value)));
+        let statement = Statement::from_sql_and_values(transaction.get_database_backend(), sql, values);
+        affected += transaction.execute_raw(statement).await.map_err(store_error)?.rows_affected();
+    }
+    Ok(affected)
+}
+
+/// Deletes the rows that a condition on the primary key names, and returns how many.
+///
+/// Left to itself, MySQL scans a small table instead of using the key, and so waits for every row that another
+/// transaction holds.
+pub(crate) async fn delete<Entity: EntityTrait>(
+    transaction: &Transaction,
+    keys: impl IntoCondition,
+) -> Result<u64, StoreError> {
+    let mut statement = Entity::delete_many().filter(keys).build(transaction.get_database_backend());
+    if statement.db_backend == DbBackend::MySql {
+        let table = Entity::default().table_name();
+        let hinted = format!("DELETE {table} FROM {table} FORCE INDEX (PRIMARY)");
+        statement.sql = statement.sql.replacen(&format!("DELETE FROM `{table}`"), &hinted, 1);
+    }
+    Ok(transaction.execute_raw(statement).await.map_err(store_error)?.rows_affected())
+}
+
+/// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.
+pub(crate) fn adding(transaction: &Transaction, column: impl ColumnTrait) -> String {
+    let (table, column) = (column.entity_name(), column.as_str());
+    match transaction.get_database_backend() {
+        DbBackend::MySql => format!("AS new ON DUPLICATE KEY UPDATE {column} = {table}.{column} + new.{column}"),
+        _ => format!("ON CONFLICT DO UPDATE SET {column} = {column} + excluded.{column}"),
+    }
+}
+
+/// Splits keys into lists for `IN (…)` whose lengths are powers of two, by repeating the last key of a list.
+pub(crate) fn in_lists<Key: Clone>(keys: &[Key]) -> impl Iterator<Item = Vec<Key>> {
+    keys.chunks(1024).map(|chunk| {
+        let padding = chunk.last().into_iter().cycle();
+        chunk.iter().chain(padding).take(chunk.len().next_power_of_two()).cloned().collect()
+    })
+}
+
+fn only<T>(used: impl IntoIterator<Item = bool>, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    items.into_iter().zip(used).filter_map(|(item, used)| used.then_some(item))
+}
+
+fn rows_in_next_statement<Column, const N: usize>(rows: &[[(Column, Value); N]]) -> usize {
+    let mut bytes = 0;
+    let fits = |row: &&[(Column, Value); N]| {
+        bytes += row.iter().map(|(_, value)| size(value)).sum::<usize>();
+        bytes <= STATEMENT_BYTES
+    };
+    let count = rows.iter().take(STATEMENT_ROWS).take_while(fits).count().max(1);
+    if count > ROW_STEP { count - count % ROW_STEP } else { count }
+}
+
+fn size(value: &Value) -> usize {
+    match value {
+        Value::Bytes(Some(bytes)) => bytes.len(),
+        Value::String(Some(text)) => text.len(),
+        _ => 8,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statements_come_in_few_sizes_and_a_large_row_goes_alone() {
+        let next = |count, bytes| rows_in_next_statement(&vec![[((), Value::from(vec![0_u8; bytes]))]; count]);
+        assert_eq!([next(5, 10), next(37, 10), next(300, 10)], [5, 32, 128]);
+        assert_eq!([next(9, 300 << 10), next(3, 2 << 20)], [3, 1]);
+    }
+
+    #[test]
+    fn lists_are_padded_with_their_last_key() {
+        assert_eq!(in_lists(&[1, 2, 3]).collect::<Vec<_>>(), [[1, 2, 3, 3]]);
+    }
+}

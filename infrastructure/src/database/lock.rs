@@ -1,0 +1,85 @@
+//! Locks that let one instance at a time do a job. The end of the holder's process frees them.
+
+use std::{
+    fs::{File, OpenOptions, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use hookproof_domain::store::{Failure, StoreError};
+use sea_orm::DbBackend;
+
+use super::{Database, DatabaseUrl, Origin, session::Session};
+
+/// A held lock. Dropping it frees it soon; [`NamedLock::release`] frees it before returning.
+pub struct NamedLock(Holder);
+
+enum Holder {
+    MySql(Box<Session>, String),
+    /// No file stands beside a database in memory, which no other process can open.
+    Sqlite(Option<File>),
+}
+
+impl Database {
+    /// Takes the lock of this name, a word of at most twenty letters, unless someone holds it.
+    pub async fn try_lock(&self, name: &'static str) -> Result<Option<NamedLock>, StoreError> {
+        if self.backend() == DbBackend::MySql {
+            // MySQL's locks are shared by all of a server's databases, and their names have at most 64 characters.
+            let key = format!("CONCAT('hookproof.{name}.', LEFT(SHA2(DATABASE(), 256), 32))");
+            let mut session = Session::open(self).await?;
+            if session.value(&format!("GET_LOCK({key}, 0)")).await? == "1" {
+                return Ok(Some(NamedLock(Holder::MySql(Box::new(session), key))));
+            }
+            session.close().await;
+            return Ok(None);
+        }
+        let Some(database) = self.sqlite_file() else { return Ok(Some(NamedLock(Holder::Sqlite(None)))) };
+        let path = database.with_added_extension(format!("{name}-lock"));
+        let file = private_file().create(true).open(&path).map_err(|error| file_error(&path, &error))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(NamedLock(Holder::Sqlite(Some(file))))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(file_error(&path, &error)),
+        }
+    }
+
+    /// Creates hookproof's own SQLite file, for its owner only, unless it exists.
+    pub(crate) fn create_file(&self) -> Result<(), StoreError> {
+        let Origin::Own { url: DatabaseUrl::Sqlite(path), .. } = &self.0.origin else { return Ok(()) };
+        // An existing file is not opened: closing it again would drop SQLite's own locks on it.
+        match private_file().create_new(true).open(path) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(file_error(path, &error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn sqlite_file(&self) -> Option<PathBuf> {
+        self.unsupervised().get_sqlite_connection_pool().connect_options().get_filename().canonicalize().ok()
+    }
+}
+
+impl NamedLock {
+    /// Frees the lock.
+    pub async fn release(self) {
+        match self.0 {
+            Holder::MySql(mut session, key) => {
+                // If this fails the session is gone, and the lock with it.
+                _ = session.value(&format!("RELEASE_LOCK({key})")).await;
+                session.close().await;
+            }
+            Holder::Sqlite(file) => _ = file.map(|file| file.unlock()),
+        }
+    }
+}
+
+fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+fn file_error(path: &Path, error: &io::Error) -> StoreError {
+    StoreError::new(Failure::Unavailable, format!("cannot open {}: {error}", path.display()))
+}

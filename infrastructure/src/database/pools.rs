@@ -1,0 +1,165 @@
+//! Connection pools, and the share of them that each lane gets.
+
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use hookproof_domain::store::Lane;
+use sea_orm::{
+    ConnAcquireErr, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, SqliteTransactionMode,
+    TransactionOptions, TransactionTrait,
+};
+use sqlx::{
+    ConnectOptions, Connection as _, Executor,
+    mysql::{MySqlConnectOptions, MySqlPoolOptions},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
+};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::{DatabaseUrl, SetupError};
+
+/// One generation of pools.
+pub(super) struct Pools {
+    intake: DatabaseConnection,
+    work: DatabaseConnection,
+    /// Keeps the other lanes from taking every connection of a pool that they share with intake.
+    work_permits: Arc<Semaphore>,
+    /// SQLite has one writer, and its own busy handler polls. Waiting here is fair and wakes at once.
+    write_turn: Option<Arc<Semaphore>>,
+    /// Set on each transaction where the sessions do not have it already.
+    isolation: Option<IsolationLevel>,
+    pub(super) work_connections: usize,
+    pub(super) created: Instant,
+}
+
+/// An open transaction, and the places that it holds until it ends.
+pub(super) struct Open {
+    pub(super) inner: DatabaseTransaction,
+    _permits: [Option<OwnedSemaphorePermit>; 2],
+}
+
+/// One for each group being written, and one that is on its way back to the pool.
+const INTAKE_CONNECTIONS: u32 = 5;
+/// Room for every size of multi-row statement that intake uses.
+const INTAKE_STATEMENTS: usize = 256;
+
+// READ COMMITTED takes no gap locks, which is what keeps claims free of deadlocks. Intake waits only a second for
+// another transaction's key, so that its neighbours can still be written alone in time. `wait_timeout` frees the
+// locks of an instance that vanished.
+const INTAKE_SESSION: &str = "SET SESSION transaction_isolation = 'READ-COMMITTED', innodb_lock_wait_timeout = 1, \
+                              lock_wait_timeout = 3, wait_timeout = 120";
+const WORK_SESSION: &str =
+    "SET SESSION transaction_isolation = 'READ-COMMITTED', lock_wait_timeout = 50, wait_timeout = 1200";
+
+impl Pools {
+    pub(super) fn own(url: &DatabaseUrl, max_connections: u32) -> Self {
+        let work_connections = max_connections.saturating_sub(INTAKE_CONNECTIONS).max(1);
+        let (intake, work) = match url {
+            DatabaseUrl::MySql(address) => {
+                let intake = address.options.clone().statement_cache_capacity(INTAKE_STATEMENTS);
+                (
+                    mysql(intake, Lane::Intake, INTAKE_CONNECTIONS, INTAKE_SESSION),
+                    mysql(address.options.clone(), Lane::Work, work_connections, WORK_SESSION),
+                )
+            }
+            // A connection's page cache is emptied whenever another one writes, so intake keeps to one.
+            DatabaseUrl::Sqlite(path) => (sqlite(path, Lane::Intake, 1), sqlite(path, Lane::Work, work_connections)),
+        };
+        Self::new(intake, work, work_connections, None)
+    }
+
+    pub(super) fn host(connection: &DatabaseConnection) -> Result<Self, SetupError> {
+        let (size, isolation) = match connection.get_database_backend() {
+            DbBackend::MySql => (
+                connection.get_mysql_connection_pool().options().get_max_connections(),
+                Some(IsolationLevel::ReadCommitted),
+            ),
+            DbBackend::Sqlite => (connection.get_sqlite_connection_pool().options().get_max_connections(), None),
+            _ => return Err(SetupError::Unsupported("hookproof runs on MySQL 8 or SQLite".into())),
+        };
+        // The other half is for intake and the host's own work.
+        Ok(Self::new(connection.clone(), connection.clone(), (size / 2).max(1), isolation))
+    }
+
+    pub(super) fn pool(&self, lane: Lane) -> &DatabaseConnection {
+        if lane == Lane::Intake { &self.intake } else { &self.work }
+    }
+
+    /// Waits for the lane's share of the connections.
+    pub(super) async fn permit(&self, lane: Lane) -> Result<Option<OwnedSemaphorePermit>, DbErr> {
+        wait_for((lane != Lane::Intake).then_some(&self.work_permits), lane).await
+    }
+
+    pub(super) async fn begin(&self, lane: Lane) -> Result<Open, DbErr> {
+        let permits = [self.permit(lane).await?, wait_for(self.write_turn.as_ref(), lane).await?];
+        let options = TransactionOptions {
+            isolation_level: self.isolation,
+            access_mode: None,
+            // A deferred transaction that reads first fails at once, busy timeout or not, if it then has to wait.
+            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
+        };
+        Ok(Open { inner: self.pool(lane).begin_with_options(options).await?, _permits: permits })
+    }
+
+    /// From its first poll on, no connection of these pools is used again.
+    pub(super) async fn close(&self) {
+        _ = tokio::join!(self.intake.close_by_ref(), self.work.close_by_ref());
+    }
+
+    fn new(intake: DatabaseConnection, work: DatabaseConnection, size: u32, isolation: Option<IsolationLevel>) -> Self {
+        let write_turn = (work.get_database_backend() == DbBackend::Sqlite).then(|| Arc::new(Semaphore::new(1)));
+        let work_connections = size as usize;
+        let work_permits = Arc::new(Semaphore::new(work_connections));
+        Self { intake, work, work_permits, write_turn, isolation, work_connections, created: Instant::now() }
+    }
+}
+
+fn acquire_timeout(lane: Lane) -> Duration {
+    Duration::from_secs(if lane == Lane::Intake { 4 } else { 15 })
+}
+
+async fn wait_for(places: Option<&Arc<Semaphore>>, lane: Lane) -> Result<Option<OwnedSemaphorePermit>, DbErr> {
+    let Some(places) = places else { return Ok(None) };
+    match tokio::time::timeout(acquire_timeout(lane), places.clone().acquire_owned()).await {
+        Ok(Ok(permit)) => Ok(Some(permit)),
+        _ => Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)),
+    }
+}
+
+fn mysql(options: MySqlConnectOptions, lane: Lane, size: u32, session: &'static str) -> DatabaseConnection {
+    MySqlPoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(acquire_timeout(lane))
+        .idle_timeout(Duration::from_secs(60))
+        .after_connect(move |connection, _| Box::pin(async move { connection.execute(session).await.map(drop) }))
+        // The pool pings every connection on its way back, so only one that has rested needs another ping.
+        .test_before_acquire(false)
+        .before_acquire(|connection, state| {
+            Box::pin(async move {
+                if state.idle_for > Duration::from_secs(1) {
+                    connection.ping().await?;
+                }
+                Ok(true)
+            })
+        })
+        .connect_lazy_with(options)
+        .into()
+}
+
+fn sqlite(path: &Path, lane: Lane, size: u32) -> DatabaseConnection {
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .journal_mode(SqliteJournalMode::Wal)
+        // With NORMAL, a power cut can lose commits that were acknowledged.
+        .synchronous(SqliteSynchronous::Full)
+        .busy_timeout(acquire_timeout(lane))
+        .disable_statement_logging();
+    SqlitePoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(acquire_timeout(lane))
+        .test_before_acquire(false)
+        .connect_lazy_with(options)
+        .into()
+}

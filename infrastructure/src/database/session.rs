@@ -1,0 +1,96 @@
+//! A MySQL connection outside every pool, for what lasts as long as a session.
+
+use std::time::Duration;
+
+use hookproof_domain::store::{Failure, StoreError};
+use mysql_async::{DriverError, prelude::Queryable};
+use sea_orm::{DbErr, RuntimeErr};
+use sqlx::{ConnectOptions, Connection, MySqlConnection, mysql::MySqlSslMode};
+
+use super::{Database, DatabaseUrl, Origin, error::mysql_error, store_error, url::MySqlAddress};
+
+pub(super) enum Session {
+    Own(mysql_async::Conn),
+    /// Only the host's own driver has the host's password and certificates.
+    Host(MySqlConnection),
+}
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Session {
+    /// Connects to a MySQL database.
+    pub(super) async fn open(database: &Database) -> Result<Self, StoreError> {
+        patiently(async {
+            match &database.0.origin {
+                Origin::Own { url: url @ DatabaseUrl::MySql(address), .. } => connect(address)
+                    .await
+                    .map(Self::Own)
+                    .map_err(own_error)
+                    .map_err(|error| StoreError { message: format!("cannot connect to {url}: {error}"), ..error }),
+                _ => {
+                    let options = database.unsupervised().get_mysql_connection_pool().connect_options();
+                    options.connect().await.map(Self::Host).map_err(host_error)
+                }
+            }
+        })
+        .await
+    }
+
+    /// The value of an SQL expression, as text; empty for NULL.
+    pub(super) async fn value(&mut self, expression: &str) -> Result<String, StoreError> {
+        let sql = format!("SELECT COALESCE(CAST({expression} AS CHAR), '')");
+        patiently(async {
+            match self {
+                Self::Own(connection) => {
+                    connection.query_first(sql).await.map(Option::unwrap_or_default).map_err(own_error)
+                }
+                Self::Host(connection) => {
+                    sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).fetch_one(connection).await.map_err(host_error)
+                }
+            }
+        })
+        .await
+    }
+
+    /// Says goodbye, so that the server does not count an aborted connection.
+    pub(super) async fn close(self) {
+        _ = patiently(async {
+            match self {
+                Self::Own(connection) => connection.disconnect().await.map_err(own_error),
+                Self::Host(connection) => connection.close().await.map_err(host_error),
+            }
+        })
+        .await;
+    }
+}
+
+async fn connect(address: &MySqlAddress) -> mysql_async::Result<mysql_async::Conn> {
+    match mysql_async::Conn::new(address.session_options()).await {
+        // mysql_async has no mode of its own for "TLS if the server has it".
+        Err(mysql_async::Error::Driver(DriverError::NoClientSslFlagFromServer))
+            if matches!(address.options.get_ssl_mode(), MySqlSslMode::Preferred) =>
+        {
+            mysql_async::Conn::new(address.session_options().ssl_opts(None)).await
+        }
+        result => result,
+    }
+}
+
+async fn patiently<T>(work: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
+    let late = |_| StoreError::new(Failure::Unavailable, "the database did not answer in time");
+    tokio::time::timeout(PATIENCE, work).await.map_err(late)?
+}
+
+fn own_error(error: mysql_async::Error) -> StoreError {
+    match error {
+        mysql_async::Error::Server(error) => mysql_error(error.code, &error.message),
+        mysql_async::Error::Io(mysql_async::IoError::Io(error)) => {
+            StoreError::new(Failure::Unavailable, error.to_string())
+        }
+        other => StoreError::new(Failure::Unavailable, other.to_string()),
+    }
+}
+
+fn host_error(error: sqlx::Error) -> StoreError {
+    store_error(DbErr::Conn(RuntimeErr::SqlxError(error.into())))
+}

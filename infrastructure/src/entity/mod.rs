@@ -1,0 +1,22 @@
+//! The tables as sea-orm entities, and their rows as domain records.
+//!
+//! Times are UTC without a zone: bind `naive_utc()`. SQLite compares times as text, and writes a zoned one otherwise.
+
+pub mod attempt;
+pub mod body;
+pub mod event;
+pub mod headers;
+pub mod identity;
+pub mod kept_rejection;
+pub mod kept_total;
+pub mod marker;
+pub mod nonce;
+pub mod receipt;
+pub mod tally;
+
+use hookproof_domain::store::{Failure, StoreError};
+
+/// Turns a failure to read a stored value into an error that names the column.
+pub fn unreadable<Cause>(column: &'static str) -> impl Fn(Cause) -> StoreError {
+    move |_| StoreError::new(Failure::Refused, format!("a stored `{column}` is not one that hookproof wrote"))
+}

@@ -1,0 +1,111 @@
+//! One description of a table, for both MySQL and SQLite.
+
+use sea_orm::{
+    DbBackend, DbErr,
+    sea_query::{ColumnDef, Index, Table},
+};
+use sea_orm_migration::SchemaManager;
+
+/// A table. It has no foreign keys and no unique key but the primary one, whose collisions lock no gap.
+pub struct TableShape {
+    pub name: &'static str,
+    pub key: &'static [&'static str],
+    pub columns: &'static [(&'static str, Kind, Fill)],
+    pub indexes: &'static [&'static [&'static str]],
+}
+
+/// What a column holds. The schema builder's own types would round times and cut bodies at 64 KiB.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// At most this many characters, compared as bytes.
+    Text(u32),
+    LongText,
+    /// Exactly this many bytes.
+    Fixed(u32),
+    /// At most this many bytes.
+    Bytes(u32),
+    Blob,
+    Int,
+    BigInt,
+    /// UTC, to the microsecond.
+    Time,
+}
+
+/// What a column holds when an insert leaves it out.
+#[derive(Clone, Copy)]
+pub enum Fill {
+    Required,
+    Null,
+    Number(i32),
+}
+
+/// The characters of a long text that MySQL indexes.
+const INDEXED_CHARACTERS: u32 = 255;
+
+impl TableShape {
+    /// Creates what is missing. MySQL cannot roll DDL back, so a migration that crashed half-way is run again.
+    pub async fn create(&self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
+        let mysql = manager.get_database_backend() == DbBackend::MySql;
+        let mut table = Table::create();
+        table.table(self.name).if_not_exists();
+        for &(name, kind, fill) in self.columns {
+            let mut column = ColumnDef::new(name);
+            column.custom(if mysql { kind.mysql() } else { kind.sqlite().into() });
+            table.col(match fill {
+                Fill::Required => column.not_null(),
+                Fill::Null => column.null(),
+                Fill::Number(number) => column.not_null().default(number),
+            });
+        }
+        table.primary_key(self.key.iter().fold(&mut Index::create(), |key, name| key.col(*name)));
+
+        let indexes = self.indexes.iter().map(|columns| {
+            let mut index = Index::create();
+            index.name(format!("{}_{}", self.name, columns.join("_")));
+            for &(name, kind, _) in columns.iter().filter_map(|name| self.columns.iter().find(|own| own.0 == *name)) {
+                match kind {
+                    Kind::Text(length) if mysql && length > INDEXED_CHARACTERS => index.col((name, INDEXED_CHARACTERS)),
+                    _ => index.col(name),
+                };
+            }
+            index
+        });
+        if mysql {
+            // The default collation would make `aB` equal to `Ab`; older binary ones ignore trailing spaces.
+            table.engine("InnoDB").character_set("utf8mb4").collate("utf8mb4_0900_bin").extra("ROW_FORMAT=DYNAMIC");
+            indexes.for_each(|mut index| _ = table.index(&mut index));
+            return manager.create_table(table).await;
+        }
+        if self.columns.iter().all(|&(_, kind, _)| kind != Kind::Blob) {
+            table.extra("WITHOUT ROWID");
+        }
+        manager.create_table(table).await?;
+        for mut index in indexes.collect::<Vec<_>>() {
+            manager.create_index(index.table(self.name).if_not_exists().take()).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Kind {
+    fn mysql(self) -> String {
+        match self {
+            Self::Text(length) => format!("VARCHAR({length})"),
+            Self::LongText => "MEDIUMTEXT".into(),
+            Self::Fixed(length) => format!("BINARY({length})"),
+            Self::Bytes(length) => format!("VARBINARY({length})"),
+            Self::Blob => "LONGBLOB".into(),
+            Self::Int => "INT".into(),
+            Self::BigInt => "BIGINT".into(),
+            Self::Time => "DATETIME(6)".into(),
+        }
+    }
+
+    fn sqlite(self) -> &'static str {
+        match self {
+            Self::Text(_) | Self::LongText | Self::Time => "TEXT",
+            Self::Fixed(_) | Self::Bytes(_) | Self::Blob => "BLOB",
+            Self::Int | Self::BigInt => "INTEGER",
+        }
+    }
+}
