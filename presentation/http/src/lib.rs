@@ -3,3 +3,4 @@
 pub mod admin;
 #[cfg(feature = "console")]
 pub mod console;
+pub mod intake;

@@ -1,0 +1,96 @@
+//! The parts that the service, the library and the commands share, wired once.
+
+use std::sync::Arc;
+
+use hookproof_application::{
+    arrivals::Arrivals,
+    readiness::Readiness,
+    receive::{FloodLimit, ReceiveParts, ReceiveWebhookUseCase, Recorder},
+    telemetry::Telemetry,
+};
+use hookproof_domain::{
+    clock::Clock,
+    gateway::{WebhookPolicyGateway, WebhookSecretGateway},
+    service::WebhookVerificationDomainService,
+};
+use hookproof_http::intake::{Intake, IntakeOptions};
+use hookproof_infrastructure::{
+    database::{Database, Transaction},
+    intake::{SqlInbox, SqlKeyRepository, SqlReceiptLogRepository, SqlRejectionKeeper},
+    metrics::PrometheusMetrics,
+    settings::Settings,
+};
+
+/// Where secrets, policy and the time come from.
+#[derive(Clone)]
+pub struct Gateways {
+    /// The sources' secrets.
+    pub secrets: Arc<dyn WebhookSecretGateway>,
+    /// The tolerance and the nonce retention.
+    pub policy: Arc<dyn WebhookPolicyGateway>,
+    /// The time.
+    pub clock: Arc<dyn Clock>,
+}
+
+/// Intake, and what every other feature is built from.
+pub struct Services {
+    /// The settings.
+    pub settings: Settings,
+    /// The store.
+    pub database: Database,
+    /// Secrets, policy and the time.
+    pub gateways: Gateways,
+    /// This instance's metrics.
+    pub metrics: Arc<PrometheusMetrics>,
+    /// The same metrics as use cases see them, and how logs name events.
+    pub telemetry: Telemetry,
+    /// Wakes consumers.
+    pub arrivals: Arrivals,
+    /// Whether this instance should be sent requests.
+    pub readiness: Arc<Readiness>,
+    /// Verifies and writes, in a caller's transaction.
+    pub recorder: Arc<Recorder<Transaction>>,
+    /// Receives webhooks.
+    pub receive: Arc<ReceiveWebhookUseCase<Transaction>>,
+    /// The routes that senders call.
+    pub intake: Arc<Intake<Transaction>>,
+}
+
+impl Services {
+    /// Wires the parts on the current runtime, which must outlive the HTTP workers. It touches no table.
+    pub fn new(settings: Settings, database: Database, gateways: Gateways) -> Self {
+        let metrics = Arc::new(PrometheusMetrics::default());
+        let telemetry = Telemetry { metrics: metrics.clone(), hash_event_ids: settings.log.hash_event_ids };
+        let arrivals = Arrivals::new(&settings.sources);
+        let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
+        let recorder = Arc::new(Recorder {
+            verification: WebhookVerificationDomainService {
+                secrets: gateways.secrets.clone(),
+                policy: gateways.policy.clone(),
+                nonces: Arc::new(SqlKeyRepository::default()),
+                identities: Arc::new(SqlKeyRepository::default()),
+            },
+            inbox: Arc::new(SqlInbox),
+            receipts: Arc::new(SqlReceiptLogRepository),
+            keeper: Arc::new(SqlRejectionKeeper),
+        });
+        let server = &settings.server;
+        let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
+            sources: settings.sources.clone(),
+            transactions: Arc::new(database.clone()),
+            recorder: recorder.clone(),
+            clock: gateways.clock.clone(),
+            flood: FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second },
+            arrivals: arrivals.clone(),
+            readiness: readiness.clone(),
+            telemetry: telemetry.clone(),
+        }));
+        let options = IntakeOptions {
+            trusted_proxies: server.trusted_proxies.clone(),
+            body_timeout: server.body_timeout,
+            max_buffered_bytes: server.max_buffered_bytes,
+        };
+        let intake = Arc::new(Intake::new(receive.clone(), readiness.clone(), options));
+        Self { settings, database, gateways, metrics, telemetry, arrivals, readiness, recorder, receive, intake }
+    }
+}

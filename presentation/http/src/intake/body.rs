@@ -1,0 +1,73 @@
+//! Reading a body within its limits of size, time and memory.
+
+use std::{sync::Arc, time::Duration};
+
+use actix_web::{HttpRequest, http::header::CONTENT_LENGTH, web};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use hookproof_application::receive::Refusal;
+use tokio::time::{Instant, sleep_until};
+
+use super::budget::{Budget, Charge};
+
+pub(super) enum BodyError {
+    Refused(Refusal),
+    /// The service holds too many bodies.
+    NoRoom,
+}
+
+/// A body and its charge, which lasts for as long as anything holds the bytes.
+struct Held {
+    bytes: Vec<u8>,
+    charge: Charge,
+}
+
+/// An upload that has taken longer than this gives way when memory is short.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub(super) async fn read(
+    request: &HttpRequest,
+    mut payload: web::Payload,
+    limit: usize,
+    timeout: Duration,
+    budget: &Arc<Budget>,
+) -> Result<Bytes, BodyError> {
+    let too_large = |bytes| BodyError::Refused(Refusal::BodyTooLarge { bytes, limit });
+    let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+    if let Some(declared) = declared.filter(|declared| *declared > limit as u64) {
+        return Err(too_large(declared));
+    }
+    let (started, mut body) = (Instant::now(), Held { bytes: Vec::new(), charge: Charge::new(budget) });
+    loop {
+        let arrived = body.bytes.len();
+        let incomplete = |timed_out| BodyError::Refused(Refusal::BodyIncomplete { bytes: arrived as u64, timed_out });
+        let displaced = async {
+            sleep_until(started + GRACE).await;
+            budget.wanted().await;
+        };
+        let chunk = tokio::select! {
+            biased;
+            chunk = payload.next() => match chunk {
+                Some(chunk) => chunk.map_err(|_| incomplete(false))?,
+                None if declared.is_some_and(|declared| declared > arrived as u64) => return Err(incomplete(false)),
+                None => return Ok(Bytes::from_owner(body)),
+            },
+            () = async { sleep_until(started + timeout).await } => return Err(incomplete(true)),
+            () = displaced, if arrived > 0 => return Err(BodyError::NoRoom),
+        };
+        let length = arrived + chunk.len();
+        if length > limit {
+            return Err(too_large(length as u64));
+        }
+        if !body.charge.grow(chunk.len(), declared == Some(length as u64)).await {
+            return Err(BodyError::NoRoom);
+        }
+        body.bytes.extend_from_slice(&chunk);
+    }
+}
+
+impl AsRef<[u8]> for Held {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
