@@ -1,1 +1,112 @@
-//! The likely cause of a rejection.
+//! Why a request was refused: the usual mistakes, tried one by one on what was kept of it.
+//!
+//! None of this runs during intake, and nothing that it says holds a secret, a signature or a body.
+
+mod bodies;
+mod from_receipt;
+mod mismatch;
+mod secrets;
+
+use serde::Serialize;
+use strum::Display;
+
+use crate::{
+    receipt::{Outcome, Receipt},
+    request::WebhookRequest,
+    secret::WebhookSecret,
+    source::Source,
+};
+
+/// What is known of one request.
+#[derive(Debug, Clone, Copy)]
+pub struct Case<'a> {
+    /// Its receipt.
+    pub receipt: &'a Receipt,
+    /// The request, if it failed at step 3 and is still kept.
+    pub kept: Option<&'a WebhookRequest>,
+    /// The receipt's source, if it is still configured.
+    pub source: Option<Suspect<'a>>,
+    /// The other sources.
+    pub others: &'a [Suspect<'a>],
+}
+
+/// A source with every secret it has, expired ones included.
+#[derive(Debug, Clone, Copy)]
+pub struct Suspect<'a> {
+    /// The source.
+    pub source: &'a Source,
+    /// Its secrets.
+    pub secrets: &'a [WebhookSecret],
+}
+
+/// The likely cause of a rejection.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Explanation {
+    /// The cause's name.
+    pub cause: Cause,
+    /// What happened, in plain words.
+    pub summary: String,
+    /// What to do about it.
+    pub advice: String,
+}
+
+/// The causes that can be told apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Cause {
+    /// The request was accepted, a duplicate or a handshake.
+    NotRejected,
+    /// The request verifies under today's settings.
+    VerifiesNow,
+    /// It was signed with another source's secret.
+    OtherSourcesSecret,
+    /// It was signed with a secret past its `not-after`.
+    ExpiredSecret,
+    /// It names one secret and was signed with another.
+    WrongKeyId,
+    /// One side's secret has stray white space or quotes.
+    SecretWhiteSpace,
+    /// The two sides turn the secret's text into different keys.
+    SecretEncoding,
+    /// The signature is in hex where base64 belongs, or the reverse.
+    SignatureEncoding,
+    /// The body was signed without its timestamp.
+    TimestampNotSigned,
+    /// The timestamp and the body were put together in another way.
+    OtherSignedBytes,
+    /// Another spelling of the URL was signed.
+    PublicUrl,
+    /// A line ending or byte order mark was added, dropped or changed.
+    LineEnding,
+    /// The JSON was written again between signing and arrival.
+    JsonRewritten,
+    /// Milliseconds were sent for seconds, or the reverse.
+    Milliseconds,
+    /// The signed time is too far from the clock.
+    ClockDrift,
+    /// The headers are another provider's.
+    OtherProvider,
+    /// The receipt's detail is the whole story.
+    AsRecorded,
+    /// The request is not kept, so no mistake can be tried on it.
+    NotKept,
+    /// No usual mistake makes the signature match.
+    NothingFits,
+}
+
+/// Names the likely cause. It may hash the body some dozens of times for each secret.
+pub fn explain(case: &Case<'_>) -> Explanation {
+    match (case.receipt.outcome, case.source, case.kept) {
+        (Outcome::SignatureMismatch, Some(own), Some(kept)) if kept.method() != "GET" => {
+            mismatch::explain(own, case.others, kept, case.receipt.received_at)
+        }
+        _ => from_receipt::explain(case),
+    }
+}
+
+impl Explanation {
+    fn new(cause: Cause, summary: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { cause, summary: summary.into(), advice: advice.into() }
+    }
+}

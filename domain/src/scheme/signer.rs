@@ -16,7 +16,7 @@ use crate::{
     request::WebhookRequest,
     secret::WebhookSecret,
     source::Source,
-    verification::{FORM_CONTENT_TYPE, Message, Reader},
+    verification::{FORM_CONTENT_TYPE, Message, Reader, without_mark},
 };
 
 const SAMPLE_TYPE: &str = "hookproof.test";
@@ -196,7 +196,7 @@ impl Draft {
             Some(Place::Item(prefix)) => self.items.push(format!("{prefix}{}", text_of(value))),
             Some(Place::Query(name)) => self.query.push((name.clone(), text_of(value))),
             Some(Place::Body(path)) => {
-                let json = self.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.body);
+                let json = without_mark(&self.body);
                 self.body = with_field(json, path, &value).map_err(|_| SignError::NotAnObject)?.get().to_owned().into();
             }
             Some(Place::Form(_)) | None => return Err(SignError::Incomplete(format!("the body lacks {field}"))),

@@ -14,12 +14,13 @@ mod verdict;
 
 use std::time::Duration;
 
-pub(crate) use claim::Claim;
+pub(crate) use claim::{Claim, OTHER_ENCODING, OTHER_SCHEME};
 pub(crate) use facts::TRACE_HEADERS;
-pub(crate) use json::JsonPaths;
+pub(crate) use json::{JsonPaths, skip_space, split_value, without_mark};
 pub(crate) use message::Message;
 pub(crate) use reader::{FORM_CONTENT_TYPE, Reader};
 pub use signature::WebhookSignature;
+pub(crate) use time::{IN_MILLISECONDS, IN_SECONDS};
 pub use verdict::*;
 
 use crate::{clock::Timestamp, request::WebhookRequest, secret::WebhookSecret, source::Source, text};
