@@ -14,6 +14,7 @@ mod port;
 mod process;
 mod proxy;
 mod server;
+mod stored;
 mod told;
 mod watchdog;
 mod webhook;
