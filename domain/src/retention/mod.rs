@@ -1,1 +1,9 @@
-//! How long records stay, and the ports that delete them.
+//! How long each kind of record is kept, and the ports that cleanup deletes through.
+
+mod policy;
+mod repository;
+
+pub use self::{
+    policy::{Expiring, MIN_IDENTITY_RETENTION, RetentionPolicy},
+    repository::{CleanupLock, Held, Position, RetentionRepository, Swept},
+};

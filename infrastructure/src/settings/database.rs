@@ -1,8 +1,11 @@
 //! `[database]`.
 
-use secrecy::SecretString;
+use std::path::PathBuf;
+
+use secrecy::{ExposeSecret, SecretString};
 
 use super::{SettingsError, layers::Layers, node::Section};
+use crate::database::{Database, DatabaseUrl};
 
 /// Where everything is stored.
 #[derive(Debug, Clone)]
@@ -14,6 +17,17 @@ pub struct DatabaseSettings {
 }
 
 impl DatabaseSettings {
+    /// The URL, read.
+    pub fn parse_url(&self) -> Result<DatabaseUrl, SettingsError> {
+        DatabaseUrl::parse(self.url.expose_secret())
+            .map_err(|error| SettingsError::new("database.url", error.to_string()))
+    }
+
+    /// A handle that connects when first used. Call it inside a Tokio runtime.
+    pub fn open(&self) -> Result<Database, SettingsError> {
+        Ok(Database::open(self.parse_url()?, self.max_connections))
+    }
+
     pub(super) fn read(root: &Section, layers: &Layers) -> Result<Option<Self>, SettingsError> {
         let section = root.section("database", &["url", "max-connections"])?;
         let max_connections = section.optional("max-connections", |node| node.whole(2..=1000))?.unwrap_or(16);
@@ -24,8 +38,9 @@ impl DatabaseSettings {
 /// The URL, with a relative SQLite path taken from the folder of the settings file.
 fn anchored(url: &str, layers: &Layers) -> String {
     let Some((scheme, rest)) = url.split_once(':') else { return url.to_owned() };
+    let folder = PathBuf::from(layers.resolve("").to_string_lossy().replace('%', "%25").replace('?', "%3F"));
     match rest.strip_prefix("//").unwrap_or(rest) {
         path if !scheme.eq_ignore_ascii_case("sqlite") || matches!(path, "" | ":memory:") => url.to_owned(),
-        path => format!("sqlite://{}", layers.resolve(path).display()),
+        path => format!("sqlite://{}", folder.join(path).display()),
     }
 }

@@ -1,3 +1,4 @@
 //! x
 
+pub mod scheduler;
 pub mod services;

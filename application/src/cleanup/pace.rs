@@ -1,0 +1,54 @@
+//! How long cleanup rests between batches.
+
+use std::time::{Duration, Instant};
+
+use hookproof_domain::id::Id;
+
+/// Rests in proportion to the work done, so a database that slows down gets longer rests.
+///
+/// Intake is seen through its receipts, which also shows that of other instances and processes.
+pub(super) struct Pace {
+    newest_receipt: Option<Id>,
+    intake_seen_at: Option<Instant>,
+}
+
+/// While requests arrive, cleanup has the database for a sixth of the time.
+const REST_DURING_INTAKE: f64 = 5.0;
+/// Never zero: on SQLite, another process can only get its first write in between two batches.
+const REST_WHEN_IDLE: f64 = 0.25;
+/// Intake counts as idle after this long without a new receipt.
+const IDLE_AFTER: Duration = Duration::from_secs(1);
+/// A batch that sat out a lock or an outage says nothing about its cost.
+const LONGEST_REST: Duration = Duration::from_secs(5);
+
+impl Pace {
+    pub(super) fn new(newest_receipt: Option<Id>) -> Self {
+        Self { newest_receipt, intake_seen_at: None }
+    }
+
+    pub(super) fn rest(&mut self, batch: Duration, newest_receipt: Option<Id>, now: Instant) -> Duration {
+        if newest_receipt > self.newest_receipt {
+            (self.newest_receipt, self.intake_seen_at) = (newest_receipt, Some(now));
+        }
+        let busy = self.intake_seen_at.is_some_and(|seen| now - seen < IDLE_AFTER);
+        batch.mul_f64(if busy { REST_DURING_INTAKE } else { REST_WHEN_IDLE }).min(LONGEST_REST)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::DateTime;
+
+    use super::*;
+
+    #[test]
+    fn rests_are_long_only_while_receipts_arrive() {
+        let receipt = |second| Some(Id::new(DateTime::from_timestamp(second, 0).unwrap()));
+        let (first, second, start, batch) = (receipt(1), receipt(2), Instant::now(), Duration::from_millis(20));
+        let mut pace = Pace::new(first);
+        assert_eq!(pace.rest(batch, first, start), batch / 4);
+        assert_eq!(pace.rest(batch, second, start), batch * 5);
+        assert_eq!(pace.rest(batch, second, start + IDLE_AFTER / 2), batch * 5);
+        assert_eq!(pace.rest(batch, second, start + IDLE_AFTER), batch / 4);
+    }
+}

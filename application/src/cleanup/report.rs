@@ -1,0 +1,55 @@
+//! How a cleanup ended.
+
+use hookproof_domain::{gateway::GatewayError, retention::Expiring, store::StoreError};
+use serde::Serialize;
+
+/// How a cleanup ended, short of failing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CleanupOutcome {
+    /// It ran to the end.
+    Done(CleanupCounts),
+    /// Another is running, here or on another instance.
+    Busy,
+    /// A recent enough one has finished already.
+    NotDue,
+}
+
+/// How many records of each kind a run deleted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct CleanupCounts {
+    /// Nonces, which are free again.
+    pub nonces: u64,
+    /// Receipts.
+    pub receipts: u64,
+    /// Totals of receipts.
+    pub receipt_tallies: u64,
+    /// Bodies of completed events.
+    pub event_bodies: u64,
+    /// Completed events, with their attempts and identities.
+    pub events: u64,
+    /// Kept rejections.
+    pub kept_rejections: u64,
+}
+
+/// A run stopped early. What it had deleted stays deleted, and the next run does the rest.
+#[derive(Debug, thiserror::Error)]
+pub enum CleanupError {
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The nonce retention is unknown.
+    #[error(transparent)]
+    Policy(#[from] GatewayError),
+}
+
+impl CleanupCounts {
+    pub(super) fn of(&mut self, kind: Expiring) -> &mut u64 {
+        match kind {
+            Expiring::Nonces => &mut self.nonces,
+            Expiring::Events => &mut self.events,
+            Expiring::Bodies => &mut self.event_bodies,
+            Expiring::Receipts => &mut self.receipts,
+            Expiring::ReceiptTallies => &mut self.receipt_tallies,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What expires, and when.
+
+use std::time::Duration;
+
+use chrono::{DateTime, DurationRound, TimeDelta};
+use strum::VariantArray;
+
+use crate::clock::Timestamp;
+
+/// The least time for which an event's identity is kept, whatever the settings: senders retry for weeks.
+pub const MIN_IDENTITY_RETENTION: Duration = Duration::from_hours(31 * 24);
+
+/// The kinds of record that cleanup deletes, in the order in which it does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray)]
+pub enum Expiring {
+    /// Used-up nonces, which can then be used again.
+    Nonces,
+    /// The bodies and headers of completed events.
+    Bodies,
+    /// Completed events, with their attempts and identities. An identity that is kept for good stays.
+    Events,
+    /// Receipts.
+    Receipts,
+    /// The totals that are kept beside the receipts.
+    ReceiptTallies,
+}
+
+/// How long records are kept, counted from their arrival.
+#[derive(Debug, Clone, Copy)]
+pub struct RetentionPolicy {
+    /// How long a nonce stays used up.
+    pub nonces: Duration,
+    /// How long a receipt is kept.
+    pub receipts: Duration,
+    /// How long the body of a completed event is kept.
+    pub events: Duration,
+}
+
+impl RetentionPolicy {
+    /// The time before which a record of this kind must have arrived to have expired by `now`.
+    pub fn cutoff(&self, kind: Expiring, now: Timestamp) -> Timestamp {
+        let retention = match kind {
+            Expiring::Nonces => self.nonces,
+            // Nonce retention is above twice the tolerance, so a capture is stale before its identity is free.
+            Expiring::Events => MIN_IDENTITY_RETENTION.max(self.events).max(self.nonces),
+            Expiring::Bodies => self.events,
+            Expiring::Receipts | Expiring::ReceiptTallies => self.receipts,
+        };
+        let cutoff = TimeDelta::from_std(retention).ok().and_then(|retention| now.checked_sub_signed(retention));
+        let cutoff = cutoff.unwrap_or_default().max(DateTime::UNIX_EPOCH);
+        match kind {
+            // A minute's receipts and its tally go together, so that the two always agree.
+            Expiring::Receipts | Expiring::ReceiptTallies => {
+                cutoff.duration_trunc(TimeDelta::minutes(1)).unwrap_or(cutoff)
+            }
+            _ => cutoff,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identities_outlast_31_days_the_bodies_and_the_nonces() {
+        let now = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
+        let days = |count: u64| Duration::from_hours(24 * count);
+        for (nonces, events, expected) in [(1, 0, 31), (1, 60, 60), (45, 7, 45)] {
+            let policy = RetentionPolicy { nonces: days(nonces), receipts: days(1), events: days(events) };
+            assert_eq!(policy.cutoff(Expiring::Events, now), now - days(expected));
+        }
+    }
+
+    #[test]
+    fn an_endless_retention_expires_nothing() {
+        let policy = RetentionPolicy { nonces: Duration::MAX, receipts: Duration::MAX, events: Duration::MAX };
+        let now = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
+        assert!(Expiring::VARIANTS.iter().all(|kind| policy.cutoff(*kind, now) == DateTime::UNIX_EPOCH));
+    }
+}

@@ -1,0 +1,93 @@
+//! Runs cleanup at the times that the settings name.
+
+use std::{sync::Arc, time::Duration};
+
+use hookproof_application::cleanup::{CleanupOutcome, CleanupWebhookNoncesUseCase};
+use hookproof_domain::{clock::Clock, gateway::WebhookPolicyGateway};
+use hookproof_infrastructure::{
+    database::{Database, Transaction},
+    retention::SqlRetentionRepository,
+    settings::{CleanupSchedule, CleanupSettings},
+};
+use tokio::sync::Notify;
+use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
+use tokio_util::sync::CancellationToken;
+
+/// Runs cleanup on its schedule, and at start if a scheduled time has passed since the last run that finished.
+///
+/// Each run is a job of its own, set once the one before has ended. A recurring job would keep the UTC offset that it
+/// was made with, and so miss daylight saving, and it would start a run beside one that is still going.
+pub struct WebhookNonceCleanupScheduler {
+    cleanup: Arc<CleanupWebhookNoncesUseCase<Transaction>>,
+    schedule: CleanupSchedule,
+    clock: Arc<dyn Clock>,
+}
+
+/// The wait after a run failed, or was found under way on an instance that may not live to finish it.
+const RETRY_AFTER: Duration = Duration::from_mins(5);
+
+/// The cleanup of a database, for the scheduler or for one run.
+pub fn cleanup_use_case(
+    database: &Database,
+    settings: &CleanupSettings,
+    policy: Arc<dyn WebhookPolicyGateway>,
+    clock: Arc<dyn Clock>,
+) -> CleanupWebhookNoncesUseCase<Transaction> {
+    CleanupWebhookNoncesUseCase {
+        transactions: Arc::new(database.clone()),
+        repository: Arc::new(SqlRetentionRepository::new(database.clone())),
+        lock: Arc::new(database.clone()),
+        policy,
+        clock,
+        receipt_retention: settings.receipt_retention,
+        event_retention: settings.event_retention,
+    }
+}
+
+impl WebhookNonceCleanupScheduler {
+    /// A scheduler that does nothing until it is [run](Self::run).
+    pub fn new(
+        cleanup: Arc<CleanupWebhookNoncesUseCase<Transaction>>,
+        schedule: CleanupSchedule,
+        clock: Arc<dyn Clock>,
+    ) -> Self {
+        Self { cleanup, schedule, clock }
+    }
+
+    /// Works until `stop` is cancelled. A run that this cuts short is taken up again at the next start.
+    pub async fn run(self, stop: CancellationToken) {
+        if let Err(error) = self.try_run(&stop).await {
+            tracing::error!(%error, "the cleanup scheduler failed");
+        }
+    }
+
+    async fn try_run(&self, stop: &CancellationToken) -> Result<(), JobSchedulerError> {
+        let mut jobs = JobScheduler::new().await?;
+        jobs.start().await?;
+        let ended = stop.run_until_cancelled(self.keep_schedule(&jobs)).await;
+        jobs.shutdown().await?;
+        ended.unwrap_or(Ok(()))
+    }
+
+    async fn keep_schedule(&self, jobs: &JobScheduler) -> Result<(), JobSchedulerError> {
+        loop {
+            let now = self.clock.now();
+            let retry = match self.cleanup.execute_if(|last| self.schedule.is_due(last, now)).await {
+                Ok(CleanupOutcome::Done(_) | CleanupOutcome::NotDue) => None,
+                Ok(CleanupOutcome::Busy) => Some(now + RETRY_AFTER),
+                Err(error) => {
+                    tracing::error!(%error, "cleanup failed");
+                    Some(self.clock.now() + RETRY_AFTER)
+                }
+            };
+            let Some(next) = self.schedule.next_after(now).into_iter().chain(retry).min() else { return Ok(()) };
+            // Jobs count whole seconds, so one more keeps this from waking early.
+            let wait = (next - self.clock.now()).to_std().unwrap_or_default() + Duration::from_secs(1);
+            let fired = Arc::new(Notify::new());
+            let alarm = fired.clone();
+            jobs.add(Job::new_one_shot(wait, move |_, _| alarm.notify_one())?).await?;
+            // Jobs go by the wall clock, which can be set back. Waking for nothing is harmless.
+            let _ = tokio::time::timeout(wait + RETRY_AFTER, fired.notified()).await;
+        }
+    }
+}
