@@ -1,0 +1,49 @@
+//! `hookproof cleanup`.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use hookproof::scheduler::cleanup_use_case;
+use hookproof_application::cleanup::{CleanupCounts, CleanupOutcome};
+use hookproof_domain::clock::SystemClock;
+use hookproof_infrastructure::gateway::SettingsPolicyGateway;
+
+use super::Context;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  hookproof cleanup\n  hookproof cleanup --format json")]
+pub struct Args {
+    /// How to print the counts
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let (settings, database) = (&context.settings, context.database().await?);
+    let policy = Arc::new(SettingsPolicyGateway::new(settings));
+    let outcome = cleanup_use_case(&database, &settings.cleanup, policy, Arc::new(SystemClock)).execute().await?;
+    database.close().await;
+    let CleanupOutcome::Done(counts) = outcome else {
+        writeln!(io::stderr(), "Another cleanup is running on this database; this one did nothing.")?;
+        return Ok(ExitCode::FAILURE);
+    };
+    let CleanupCounts { nonces, receipts, receipt_tallies, event_bodies, events, kept_rejections } = counts;
+    let text = match args.format {
+        Format::Json => serde_json::to_string(&counts)?,
+        Format::Table => format!(
+            "Deleted:\n  nonces           {nonces}\n  receipts         {receipts}\n  receipt tallies  {receipt_tallies}\n  \
+             event bodies     {event_bodies}\n  events           {events}\n  kept rejections  {kept_rejections}"
+        ),
+    };
+    writeln!(io::stdout(), "{text}")?;
+    Ok(ExitCode::SUCCESS)
+}

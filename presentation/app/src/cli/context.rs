@@ -1,0 +1,29 @@
+//! What every command starts from.
+
+use std::path::Path;
+
+use hookproof_infrastructure::{database::Database, settings::Settings};
+
+use super::logging;
+
+/// The loaded settings. No secret has been read and no connection made.
+pub struct Context {
+    /// The file and the variables, checked.
+    pub settings: Settings,
+}
+
+impl Context {
+    /// Loads the settings, and starts logging as they say.
+    pub fn load(file: Option<&Path>) -> anyhow::Result<Self> {
+        let settings = Settings::load(file)?;
+        logging::install(&settings.log)?;
+        Ok(Self { settings })
+    }
+
+    /// The database, which must be reachable and have this release's tables.
+    pub async fn database(&self) -> anyhow::Result<Database> {
+        let database = self.settings.require_database()?.open()?;
+        database.require_schema().await?;
+        Ok(database)
+    }
+}

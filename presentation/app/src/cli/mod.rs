@@ -1,0 +1,101 @@
+//! The command line: its arguments, and the dispatch to one module per command.
+
+mod check;
+mod cleanup;
+mod context;
+mod exit;
+mod logging;
+mod migrate;
+mod serve;
+
+use std::{io::Write, path::PathBuf, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+
+pub use self::context::Context;
+
+/// Receives webhooks: verifies each, logs a receipt, stores the event once and hands it on.
+#[derive(Debug, Parser)]
+#[command(name = "hookproof", version, max_term_width = 120, after_help = AFTER_HELP)]
+struct Cli {
+    /// The settings file [default: hookproof.toml, if it exists]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath, display_order = 900)]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Migrate the database, then run intake, the admin listener, the workers and the cleanup scheduler
+    Serve(serve::Args),
+    /// Validate the settings, the secrets and the database, and change nothing
+    Check(check::Args),
+    /// Create or update the tables
+    Migrate(migrate::Args),
+    /// Delete what is past its retention, as the scheduler does, and print the counts
+    Cleanup(cleanup::Args),
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Examples:\n  source <(hookproof completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  hookproof serve --init                 first run: write settings and secrets, then serve
+  hookproof send recruitment             post a signed sample to the running server
+  hookproof receipts list --since 15m    see what arrived
+  hookproof check --config prod.toml     validate before deploying
+
+Variables such as HOOKPROOF_DATABASE__URL override any key of the settings.
+
+Exit codes:
+  0  success
+  1  the answer is no: not verified, not accepted or not found
+  2  bad arguments
+  3  bad settings or secret
+  4  any other failure, such as an unreachable database";
+
+/// Runs the command that the arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Fails only if a provider is installed already.
+    #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(run(cli));
+        // Dropping the runtime would wait for a blocked thread, such as a name look-up that hangs.
+        runtime.shutdown_background();
+        result
+    });
+    result.unwrap_or_else(|error| exit::report(&error))
+}
+
+async fn run(Cli { config, command }: Cli) -> anyhow::Result<ExitCode> {
+    let context = || Context::load(config.as_deref());
+    match command {
+        Command::Serve(args) => serve::run(args, config.as_deref()).await,
+        Command::Check(_) => check::run(&context()?).await,
+        Command::Migrate(_) => migrate::run(&context()?).await,
+        Command::Cleanup(args) => cleanup::run(args, &context()?).await,
+        Command::Completions { shell } => completions(shell),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    // The generator panics when a write fails, so it does not get the pipe itself.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "hookproof", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_of_every_command_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

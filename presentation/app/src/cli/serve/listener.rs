@@ -1,0 +1,104 @@
+//! One HTTP listener, and how it stops without cutting a request off.
+
+use std::{
+    net::{SocketAddr, TcpListener},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use actix_web::{
+    App, HttpServer,
+    dev::{ServerHandle, Service},
+    http::ConnectionType,
+    web::ServiceConfig,
+};
+use anyhow::Context;
+use futures_util::TryFutureExt;
+use tokio::net::TcpSocket;
+
+/// A running HTTP server.
+pub struct Listener {
+    /// Where it listens, with the port that the system chose for port 0.
+    pub address: SocketAddr,
+    server: ServerHandle,
+    socket: TcpListener,
+    closing: Arc<AtomicBool>,
+}
+
+/// Long enough for a busy connection to make one more request, and be told that it was the last.
+const LAST_CALL: Duration = Duration::from_millis(250);
+/// How long requests in flight get to finish.
+const FINISH_SECONDS: u64 = 20;
+/// Longer than the idle time of common proxies, which would otherwise reuse a connection just as it is closed.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
+
+impl Listener {
+    /// Binds the address that the settings give under `key`, and serves the routes.
+    pub fn start(
+        key: &str,
+        address: SocketAddr,
+        routes: impl Fn(&mut ServiceConfig) + Clone + Send + 'static,
+    ) -> anyhow::Result<Self> {
+        let socket = bind(address).with_context(|| {
+            let variable = key.to_uppercase().replace('.', "__");
+            format!("cannot listen on {address} (choose another address with {key} or HOOKPROOF_{variable})")
+        })?;
+        let closing = Arc::new(AtomicBool::new(false));
+        let flag = closing.clone();
+        let app = move || {
+            let flag = flag.clone();
+            App::new().configure(routes.clone()).wrap_fn(move |request, service| {
+                let flag = flag.clone();
+                service.call(request).map_ok(move |mut response| {
+                    if flag.load(Ordering::Relaxed) {
+                        response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
+                    }
+                    response
+                })
+            })
+        };
+        let server = HttpServer::new(app)
+            .disable_signals()
+            .tcp_nodelay(true)
+            .keep_alive(KEEP_ALIVE)
+            .shutdown_timeout(FINISH_SECONDS)
+            .listen(socket.try_clone()?)?
+            .run();
+        let listener = Self { address: socket.local_addr()?, server: server.handle(), socket, closing };
+        tokio::spawn(server.map_err(|error| tracing::error!(%error, "the listener failed")));
+        Ok(listener)
+    }
+
+    /// Refuses new connections, retires the open ones and waits for their requests.
+    ///
+    /// actix's own stop drops a request that has arrived but is not yet parsed. So the door is shut first, then each
+    /// answer closes its connection, and only after that is actix stopped.
+    pub async fn stop(self) {
+        self.server.pause().await;
+        refuse_connections(self.socket);
+        self.closing.store(true, Ordering::Relaxed);
+        tokio::time::sleep(LAST_CALL).await;
+        self.server.stop(true).await;
+    }
+}
+
+fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(4096)?.into_std()
+}
+
+/// While actix holds the socket open, the kernel would go on accepting connections that nobody will read.
+fn refuse_connections(socket: TcpListener) {
+    #[cfg(unix)]
+    {
+        // Where a listening socket cannot be shut down, it closes when actix stops.
+        let _ = std::net::TcpStream::from(std::os::fd::OwnedFd::from(socket)).shutdown(std::net::Shutdown::Both);
+    }
+    #[cfg(not(unix))]
+    drop(socket);
+}
