@@ -1,0 +1,24 @@
+//! Receipts, their tallies and kept rejections.
+
+use chrono::{DurationRound, TimeDelta};
+use hookproof_application::cleanup::CleanupCounts;
+use hookproof_domain::clock::Clock;
+
+use super::{Fixture, days, time};
+use crate::support::{Database, on_both_stores};
+
+on_both_stores!(receipts_and_their_tallies_go_after_their_retention);
+
+async fn receipts_and_their_tallies_go_after_their_retention(db: Database) {
+    let fixture = Fixture::new(&db, "cleanup.receipt-retention-days = 7").await;
+    fixture.add_receipts(1100, days(8)).await;
+    fixture.add_receipts(600, days(6)).await;
+    let edge = (fixture.clock.now() - days(7)).duration_trunc(TimeDelta::minutes(1)).unwrap();
+    let tallies =
+        (-600..3).map(|minute| format!("{}, 'recruitment', 'OK', 1", time(edge + TimeDelta::minutes(minute))));
+    fixture.insert("webhook_receipt_tallies", tallies).await;
+
+    assert_eq!(fixture.run().await, CleanupCounts { receipts: 1100, receipt_tallies: 600, ..CleanupCounts::default() });
+    assert_eq!((db.count("webhook_receipt_logs").await, db.count("webhook_receipt_tallies").await), (600, 3));
+    assert_eq!(fixture.run().await, CleanupCounts::default());
+}
