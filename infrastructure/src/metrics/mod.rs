@@ -1,18 +1,78 @@
 //! Prometheus metrics.
 
-use std::time::Duration;
+mod open_label;
+mod series;
+
+use std::{collections::HashMap, time::Duration};
 
 use hookproof_application::telemetry::{AttemptMeasures, Metrics};
-use hookproof_domain::receipt::Outcome;
+use hookproof_domain::{
+    receipt::Outcome,
+    source::{SourceName, Sources},
+};
+use prometheus_client::{encoding::text, registry::Registry};
+
+use self::series::{Families, RequestSeries, SourceSeries};
+
+/// The media type of rendered metrics.
+pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+const PREFIX: &str = "hookproof";
 
 /// The metrics of one instance, in a registry of their own.
-#[derive(Default)]
-pub struct PrometheusMetrics {}
+pub struct PrometheusMetrics {
+    registry: Registry,
+    sources: HashMap<SourceName, SourceSeries>,
+    strangers: RequestSeries,
+}
+
+impl PrometheusMetrics {
+    /// Starts every series of these sources at zero: `increase` cannot see a series' first value.
+    pub fn new(sources: &Sources) -> Self {
+        let mut registry = Registry::with_prefix(PREFIX);
+        let families = Families::register(&mut registry);
+        let series = |name: &SourceName| (name.clone(), SourceSeries::new(&families, name.as_str()));
+        Self {
+            registry,
+            sources: sources.iter().map(|source| series(&source.name)).collect(),
+            strangers: RequestSeries::new(&families, SourceName::UNKNOWN, &[Outcome::UnknownSource]),
+        }
+    }
+
+    /// What this instance has counted, as [`CONTENT_TYPE`].
+    pub fn render(&self) -> String {
+        encode(&[&self.registry])
+    }
+}
+
+impl Default for PrometheusMetrics {
+    fn default() -> Self {
+        Self::new(&Sources::default())
+    }
+}
 
 impl Metrics for PrometheusMetrics {
-    fn request(&self, _source: &str, _outcome: Option<Outcome>, _took: Duration) {}
+    fn request(&self, source: &str, outcome: Option<Outcome>, took: Duration) {
+        self.sources.get(source).map_or(&self.strangers, |series| &series.requests).count(outcome, took);
+    }
 
-    fn event(&self, _source: &str, _event_type: Option<&str>) {}
+    fn event(&self, source: &str, event_type: Option<&str>) {
+        if let Some(series) = self.sources.get(source) {
+            series.events.count(event_type);
+        }
+    }
 
-    fn attempt(&self, _source: &str, _attempt: AttemptMeasures<'_>) {}
+    fn attempt(&self, source: &str, attempt: AttemptMeasures<'_>) {
+        if let Some(series) = self.sources.get(source) {
+            series.count_attempt(attempt);
+        }
+    }
+}
+
+fn encode(registries: &[&Registry]) -> String {
+    let mut page = String::new();
+    // Only the writer can fail, and a `String` does not.
+    let _ = registries.iter().try_for_each(|registry| text::encode_registry(&mut page, registry));
+    let _ = text::encode_eof(&mut page);
+    page
 }
