@@ -1,0 +1,66 @@
+//! hookproof inside a host application. The binary is such a host too.
+
+mod builder;
+mod error;
+mod routes;
+mod running;
+
+use std::{fmt, sync::Arc};
+
+use hookproof_http::admin::Admin;
+use hookproof_infrastructure::{database::Database, settings::Settings};
+use sea_orm::DatabaseConnection;
+
+pub use self::{builder::Builder, error::Error, running::Running};
+use crate::services::Services;
+
+/// A webhook receiver on the host's database. Make one, outside actix's app factory, and clone it.
+#[derive(Clone)]
+pub struct Hookproof(Arc<Parts>);
+
+struct Parts {
+    services: Arc<Services>,
+    admin: Option<Arc<Admin>>,
+}
+
+impl Hookproof {
+    /// Starts to describe a receiver that keeps its `webhook_` tables in the host's MySQL or SQLite database.
+    ///
+    /// The `[database]` table and the `listen` addresses of the settings are not used.
+    pub fn builder(connection: &DatabaseConnection, settings: Settings) -> Builder {
+        Builder::new(Database::on_host(connection), settings)
+    }
+
+    /// The same on a database that hookproof opened itself.
+    #[doc(hidden)]
+    pub fn on_database(database: Database, settings: Settings) -> Builder {
+        Builder::new(Ok(database), settings)
+    }
+
+    /// Checks the database server, and creates or updates hookproof's tables. Instances may call it at the same time.
+    ///
+    /// The history is kept in `webhook_migrations`, apart from that of the host's own migrations.
+    pub async fn migrate(&self) -> Result<(), Error> {
+        let Services { database, settings, .. } = &**self.services();
+        for warning in database.preflight(&settings.sources).await? {
+            tracing::warn!("{warning}");
+        }
+        match database.migrate().await? {
+            0 => {}
+            applied => tracing::info!(applied, "database migrated"),
+        }
+        Ok(())
+    }
+
+    /// The parts that it is wired from.
+    #[doc(hidden)]
+    pub fn services(&self) -> &Arc<Services> {
+        &self.0.services
+    }
+}
+
+impl fmt::Debug for Hookproof {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Hookproof").finish_non_exhaustive()
+    }
+}

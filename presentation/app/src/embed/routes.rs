@@ -1,0 +1,42 @@
+//! The routes that a host mounts in its actix app.
+
+use std::sync::Arc;
+
+use actix_web::web::ServiceConfig;
+use hookproof_http::admin::{Admin, AdminToken};
+use hookproof_infrastructure::gateway::LiveSecret;
+
+use super::{Error, Hookproof};
+use crate::services::Services;
+
+impl Hookproof {
+    /// `/webhooks/{source}`, for `App::configure`. Accepted events are queued.
+    pub fn routes(&self) -> impl FnOnce(&mut ServiceConfig) {
+        |config| self.services().intake.mount_webhooks(config)
+    }
+
+    /// `/healthz`, and `/readyz`, which passes while the database takes writes and hookproof is not stopping.
+    pub fn health_routes(&self) -> impl FnOnce(&mut ServiceConfig) {
+        |config| self.services().intake.mount_health(config)
+    }
+
+    /// The admin API under `/v1`, `/metrics` and, with the `console` feature, the console.
+    ///
+    /// They belong on a port that senders cannot reach. Without `admin.token` in the settings nothing is mounted.
+    pub fn admin_routes(&self) -> impl FnOnce(&mut ServiceConfig) {
+        |config| {
+            if let Some(admin) = &self.0.admin {
+                admin.mount(config);
+            }
+        }
+    }
+}
+
+pub(super) fn admin(services: &Arc<Services>) -> Result<Option<Arc<Admin>>, Error> {
+    let Some(settings) = &services.settings.admin else { return Ok(None) };
+    let token = LiveSecret::admin_token(&settings.token)?;
+    Ok(Some(Arc::new(Admin {
+        token: AdminToken::new(move || token.current()),
+        metrics: Box::new(|| Box::pin(async { "# EOF\n".into() })),
+    })))
+}

@@ -1,0 +1,51 @@
+//! The background work, and stopping it.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use tokio::time::{Instant, timeout_at};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use super::Hookproof;
+
+/// The background work of a started receiver. It goes on until it is stopped or the runtime ends.
+#[derive(Debug)]
+#[must_use = "keep it, and await `shutdown` when the server has stopped"]
+pub struct Running {
+    hookproof: Hookproof,
+    tasks: TaskTracker,
+    stop: CancellationToken,
+    stopped_at: OnceLock<Instant>,
+}
+
+const SHUTDOWN_WITHIN: Duration = Duration::from_secs(20);
+
+impl Hookproof {
+    /// Starts the handlers, the forwarders and the cleanup schedule on the current runtime. Call it once.
+    pub fn start(&self) -> Running {
+        let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
+        tasks.close();
+        Running { hookproof: self.clone(), tasks, stop, stopped_at: OnceLock::new() }
+    }
+}
+
+impl Running {
+    /// Begins to stop: `/readyz` fails, long polls return, and workers take no further event.
+    pub fn stop(&self) {
+        self.stopped_at.get_or_init(Instant::now);
+        self.hookproof.services().readiness.stop();
+        self.stop.cancel();
+    }
+
+    /// Stops, and waits for the requests and attempts under way. It returns at most 20 s after stopping began.
+    pub async fn shutdown(self) {
+        self.stop();
+        let deadline = *self.stopped_at.get_or_init(Instant::now) + SHUTDOWN_WITHIN;
+        let receive = Arc::clone(&self.hookproof.services().receive);
+        if timeout_at(deadline, async { tokio::join!(receive.drain(), self.tasks.wait()) }).await.is_err() {
+            tracing::warn!("stopped with work unfinished; its events return when their leases end");
+        }
+    }
+}

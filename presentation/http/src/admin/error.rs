@@ -1,0 +1,93 @@
+//! The one shape of the admin API's errors.
+
+use actix_web::{
+    HttpResponse, ResponseError,
+    http::{
+        StatusCode,
+        header::{RETRY_AFTER, WWW_AUTHENTICATE},
+    },
+};
+use hookproof_domain::{
+    store::StoreError,
+    text::{self, MESSAGE_BYTES},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// A refusal, as a status and an [`ErrorBody`].
+#[derive(Debug, thiserror::Error)]
+#[error("{}", body.message)]
+pub struct ApiError {
+    status: StatusCode,
+    body: ErrorBody,
+}
+
+/// Why a request was refused.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ErrorBody {
+    /// The kind of error, as a fixed word.
+    #[schema(example = "invalid_request")]
+    error: &'static str,
+    /// The field or parameter at fault. Every 400 has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = "limit")]
+    field: Option<String>,
+    /// What is wrong, in words.
+    #[schema(example = "must be from 1 to 1000")]
+    message: String,
+}
+
+impl ApiError {
+    /// 400: this field or parameter is wrong.
+    pub fn invalid(field: impl AsRef<str>, message: impl AsRef<str>) -> Self {
+        let mut error = Self::new(StatusCode::BAD_REQUEST, "invalid_request", message);
+        error.body.field = Some(text::label(field.as_ref().as_bytes()));
+        error
+    }
+
+    /// 404: there is no such thing.
+    pub fn not_found(message: impl AsRef<str>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not_found", message)
+    }
+
+    /// 409: the request is well formed, but the thing's state rules it out.
+    pub fn conflict(message: impl AsRef<str>) -> Self {
+        Self::new(StatusCode::CONFLICT, "conflict", message)
+    }
+
+    /// Any other refusal.
+    pub fn new(status: StatusCode, error: &'static str, message: impl AsRef<str>) -> Self {
+        Self { status, body: ErrorBody { error, field: None, message: text::bounded(message.as_ref(), MESSAGE_BYTES) } }
+    }
+
+    pub(super) fn unauthorized() -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "unauthorized", "send the admin token as `Authorization: Bearer TOKEN`")
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", error.message)
+    }
+}
+
+impl ResponseError for ApiError {
+    fn status_code(&self) -> StatusCode {
+        self.status
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status);
+        match self.status {
+            StatusCode::UNAUTHORIZED => response.insert_header((WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::SERVICE_UNAVAILABLE => response.insert_header((RETRY_AFTER, 5)),
+            _ => &mut response,
+        }
+        .json(&self.body)
+    }
+}
+
+/// The response for a path that the admin API does not have.
+pub async fn not_found() -> HttpResponse {
+    ApiError::not_found("there is no such path; GET /v1/openapi.json lists them").error_response()
+}
