@@ -1,3 +1,0 @@
-//! The intake benchmark.
-
-fn main() {}

@@ -1,0 +1,133 @@
+//! One private MySQL with its durable defaults, and the runs on it.
+
+use std::{net::SocketAddr, process::Command, time::Duration};
+
+use crate::{
+    baseline, seed,
+    support::{Connection, Database, Installation, Load, Port, PrivateMysql, Process, Told, Webhook, eventually},
+};
+
+pub struct Rig(PrivateMysql);
+
+/// What the senders send.
+#[derive(Clone, Copy)]
+pub struct Work {
+    pub connections: usize,
+    pub kib: usize,
+    /// The percentage of requests that repeat one of the latest events under a new nonce.
+    pub duplicates: usize,
+    /// The percentage that is signed with a wrong secret.
+    pub forged: usize,
+}
+
+const RUN: Duration = Duration::from_secs(5);
+
+impl Default for Work {
+    fn default() -> Self {
+        Self { connections: 64, kib: 1, duplicates: 0, forged: 0 }
+    }
+}
+
+impl Rig {
+    pub async fn start() -> Self {
+        Self(PrivateMysql::start_with(&["--innodb-buffer-pool-size=4G", "--innodb-redo-log-capacity=2G"]).await)
+    }
+
+    pub async fn migrated(&self) -> Database {
+        let db = self.0.database().await;
+        prepare(&db).await;
+        db
+    }
+
+    pub async fn on_mysql(&self, work: Work) -> f64 {
+        self.on_scratch(async |db| self.on(db, work).await).await
+    }
+
+    pub async fn on_sqlite(&self, work: Work) -> f64 {
+        let db = Database::sqlite();
+        prepare(&db).await;
+        self.on(&db, work).await
+    }
+
+    /// hookproof's rate, once it is seen that every accepted event was stored.
+    pub async fn on(&self, db: &Database, work: Work) -> f64 {
+        let before = db.count("webhook_events").await;
+        let server = installation(db).serve().await;
+        let told = send(server.address(), work).await;
+        drop(server);
+        assert_eq!(db.count("webhook_events").await - before, told.count(202));
+        told.per_second()
+    }
+
+    pub async fn baseline(&self, work: Work) -> f64 {
+        self.on_scratch(async |db| {
+            db.execute(baseline::TABLES).await;
+            let (port, mut command) = (Port::reserve(), Command::new(std::env::current_exe().unwrap()));
+            let _server = Process::spawn(command.args(["serve-baseline", &url(db), &port.address().to_string()]));
+            eventually("the baseline to listen", async || Connection::open(port.address()).await.ok()).await;
+            send(port.address(), work).await.per_second()
+        })
+        .await
+    }
+
+    pub async fn during_cleanup(&self, rows: usize) -> f64 {
+        self.on_scratch(async |db| {
+            let server = installation(db).serve().await;
+            seed::expired_rows(db, rows).await;
+            let mut cleanup = server.spawn(&["cleanup"]);
+            let rate = send(server.address(), Work::default()).await.per_second();
+            assert_eq!(cleanup.exited(), None, "cleanup ended before the run did");
+            rate
+        })
+        .await
+    }
+
+    /// Resident KiB: idle, and the most under this work.
+    pub async fn memory(&self, work: Work) -> [u64; 2] {
+        self.on_scratch(async |db| {
+            let server = installation(db).serve().await;
+            let idle = server.process.resident_kib();
+            send(server.address(), work).await;
+            [idle, server.process.peak_resident_kib()]
+        })
+        .await
+    }
+
+    async fn on_scratch<T>(&self, run: impl AsyncFnOnce(&Database) -> T) -> T {
+        let db = self.migrated().await;
+        let result = run(&db).await;
+        self.0.execute(&format!("DROP DATABASE {}; RESET BINARY LOGS AND GTIDS", db.name())).await;
+        result
+    }
+}
+
+/// Makes the tables, and runs the cleanup with which a server would otherwise start.
+async fn prepare(db: &Database) {
+    for command in ["migrate", "cleanup"] {
+        installation(db).run(&[command]).await.success();
+    }
+}
+
+fn installation(db: &Database) -> Installation {
+    Installation::new(db).env("HOOKPROOF_DATABASE__URL", url(db))
+}
+
+fn url(db: &Database) -> String {
+    if db.is_mysql() { format!("{}?ssl-mode=disabled", db.url()) } else { db.url() }
+}
+
+async fn send(address: SocketAddr, work: Work) -> Told {
+    let latest = parking_lot::Mutex::new(vec![String::from("evt_first"); 1000]);
+    let request = move |number: usize, new_id: &str| {
+        let (mut latest, roll) = (latest.lock(), rand::random_range(0..100));
+        let id = &mut latest[number % 1000];
+        if roll >= work.duplicates || id == "evt_first" {
+            new_id.clone_into(id);
+        }
+        let webhook = Webhook::sized(id, work.kib << 10);
+        if roll < work.forged { webhook.secret("not the secret") } else { webhook }
+    };
+    let told = Load::on([address]).connections(work.connections).duration(RUN).requests(request).run().await;
+    told.assert_only(&[200, 202, 401]);
+    told
+}

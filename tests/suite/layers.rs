@@ -1,0 +1,40 @@
+//! What each crate may depend on.
+
+use std::{collections::BTreeSet, process::Command};
+
+use crate::support::workspace_root;
+
+/// Every crate that is linked into the package, without its default features.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["tree", "--edges", "normal", "--prefix", "none", "--no-default-features", "--package", package]);
+    let tree = cargo.current_dir(workspace_root()).output().unwrap();
+    assert!(tree.status.success(), "{}", String::from_utf8_lossy(&tree.stderr));
+    String::from_utf8(tree.stdout).unwrap().lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
+}
+
+#[track_caller]
+fn assert_free_of(package: &str, prefixes: &[&str]) {
+    let dependencies = dependencies(package);
+    assert!(dependencies.contains("sha2"), "the tree was not read: {dependencies:?}");
+    let found: Vec<_> = dependencies.iter().filter(|name| prefixes.iter().any(|own| name.starts_with(own))).collect();
+    assert!(found.is_empty(), "{package} depends on {found:?}");
+}
+
+const RUNTIMES: [&str; 5] = ["tokio", "async-std", "smol", "mio", "futures-executor"];
+const SQL_AND_HTTP: [&str; 9] = ["sea-", "sqlx", "mysql", "libsqlite", "rusqlite", "actix", "hyper", "reqwest", "http"];
+
+#[test]
+fn the_domain_depends_on_no_runtime_sql_or_http_crate() {
+    assert_free_of("hookproof-domain", &[&RUNTIMES[..], &SQL_AND_HTTP].concat());
+}
+
+#[test]
+fn the_use_cases_depend_on_no_sql_or_http_crate() {
+    assert_free_of("hookproof-application", &SQL_AND_HTTP);
+}
+
+#[test]
+fn the_library_alone_pulls_in_neither_the_command_line_nor_the_console() {
+    assert_free_of("hookproof", &["clap", "comfy-table", "indicatif", "maud", "mimalloc"]);
+}

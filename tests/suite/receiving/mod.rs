@@ -1,0 +1,7 @@
+//! The receiving use case and its storage, in process and on a clock that the tests move.
+
+mod fixture;
+mod groups;
+mod schema;
+mod time;
+mod transactions;
