@@ -28,7 +28,7 @@ impl Load {
         let targets: Vec<_> = targets.into_iter().collect();
         assert!(targets.iter().all(|target| target.ip().is_loopback()), "load goes to this machine only");
         let make = Box::new(|_, event_id: &str| Webhook::sized(event_id, 1024).request());
-        Self { targets, connections: 16, events: 1_000_000, duration: PATIENCE * 2, retrying: false, make }
+        Self { targets, connections: 16, events: 1_000_000, duration: PATIENCE * 5, retrying: false, make }
     }
 
     /// Uses this many connections.

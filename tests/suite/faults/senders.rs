@@ -1,0 +1,112 @@
+//! Thousands of senders that stall, vanish or send too much. Memory is read from Linux's `/proc`.
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+
+use crate::support::{Connection, Database, Installation, Load, Server, Webhook, eventually};
+
+const CONNECTIONS: usize = 2000;
+const MEMORY_LIMIT_KIB: u64 = 512 << 10;
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn senders_that_stall_in_large_bodies_take_bounded_memory_and_keep_nobody_out() {
+    // A gigabyte in all.
+    assert_served_beside_stalled_bodies(10 << 20, 512 << 10).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn senders_that_stall_just_before_the_end_take_bounded_memory_and_keep_nobody_out() {
+    // Together they want a little more than the whole allowance for buffered bodies, and leave no gap in it.
+    assert_served_beside_stalled_bodies(140 << 10, (140 << 10) - 1).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn senders_that_send_too_much_are_cut_off_at_the_limit() {
+    let db = Database::mysql().await;
+    let settings = r#"
+        [sources.recruitment]
+        scheme = "recruitment"
+        secrets = [{ env = "RECRUITMENT_WEBHOOK_SECRET" }]
+        max-body-bytes = 65536
+    "#;
+    let server = serve(&db, settings).await;
+    let valid = Load::on([server.address()]).connections(1).start();
+    let head = Webhook::new("").request().header("Transfer-Encoding", "chunked").head();
+
+    // Each opens a chunk of a gigabyte and sends four times the limit of it.
+    let greedy = open_and_write(&server, &[&head[..], b"40000000\r\n", &vec![b'x'; 256 << 10]].concat()).await;
+    wait_for_receipts(&db, "BODY_TOO_LARGE").await;
+    drop(greedy);
+
+    let told = valid.stop().await;
+    told.assert_only(&[202]);
+    db.assert_holds(&told).await;
+    assert_bounded_memory(&server);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
+    let db = Database::mysql().await;
+    let server = serve(&db, "server = { body-timeout-seconds = 600, max-buffered-bytes = 41943040 }").await;
+    let request = Webhook::sized("evt_never", 17 << 10).request().header("Expect", "100-continue");
+
+    let mut vanishing = open_and_write(&server, &[&request.head(), &request.body[..16 << 10]].concat()).await;
+    for connection in &mut vanishing {
+        assert_eq!(connection.reply().await.unwrap().status, 100);
+    }
+    vanishing.drain(..CONNECTIONS / 2).for_each(Connection::reset);
+    drop(vanishing);
+
+    wait_for_receipts(&db, "BODY_INCOMPLETE").await;
+    // This fits in the allowance only if their 31 MiB are back in it.
+    assert_eq!(server.send(Webhook::sized("evt_large", 10 << 20)).await.status, 202);
+}
+
+async fn assert_served_beside_stalled_bodies(stated_bytes: usize, sent_bytes: usize) {
+    let db = Database::mysql().await;
+    // No time-out comes to the rescue, however slowly this runs.
+    let server = serve(&db, "server.body-timeout-seconds = 600").await;
+    let request = Webhook::sized("evt_never", stated_bytes).request();
+
+    let stalled = open_and_write(&server, &[&request.head(), &request.body[..sent_bytes]].concat()).await;
+    let sizes = [1 << 10, 16 << 10, 256 << 10];
+    let valid = Load::on([server.address()]).connections(4).events(120);
+    let told = valid.requests(move |number, event_id| Webhook::sized(event_id, sizes[number % 3])).run().await;
+
+    told.assert_only(&[202]);
+    db.assert_holds(&told).await;
+    assert_bounded_memory(&server);
+    drop(stalled);
+}
+
+/// Starts a server, first lifting the limit on open files that it and this process share, which is often 1,024.
+async fn serve(db: &Database, settings: &str) -> Server {
+    let script = format!(r#"prlimit --pid {} --nofile="$(ulimit -H -n)""#, std::process::id());
+    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success(), "{script}");
+    Installation::new(db).settings(settings).serve().await
+}
+
+/// Opens all the connections, and writes to each as much of `bytes` as the server will take.
+async fn open_and_write(server: &Server, bytes: &[u8]) -> Vec<Connection> {
+    let open = async |_| {
+        let mut connection = Connection::open(server.address()).await.unwrap();
+        // The server may refuse the rest, or stop reading it.
+        let _ = tokio::time::timeout(Duration::from_secs(5), connection.write(bytes)).await;
+        connection
+    };
+    stream::iter(0..CONNECTIONS).map(open).buffer_unordered(250).collect().await
+}
+
+async fn wait_for_receipts(db: &Database, outcome: &str) {
+    let receipts = format!("webhook_receipt_logs WHERE outcome = '{outcome}'");
+    eventually("a receipt for each", async || (db.count(&receipts).await == CONNECTIONS).then_some(())).await;
+}
+
+fn assert_bounded_memory(server: &Server) {
+    let peak = server.process.peak_resident_kib();
+    println!("peak memory: {} MiB", peak >> 10);
+    assert!(peak < MEMORY_LIMIT_KIB);
+}
