@@ -6,7 +6,10 @@ mod context;
 mod exit;
 mod logging;
 mod migrate;
+mod schemes;
+mod send;
 mod serve;
+mod verify;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -33,6 +36,12 @@ enum Command {
     Check(check::Args),
     /// Create or update the tables
     Migrate(migrate::Args),
+    /// Sign a body as a source's sender would, and post it to the running server
+    Send(send::Args),
+    /// Check one request's headers, time and signature, without a database
+    Verify(verify::Args),
+    /// List the signature schemes: what each signs, and what follows for retries
+    Schemes(schemes::Args),
     /// Delete what is past its retention, as the scheduler does, and print the counts
     Cleanup(cleanup::Args),
     /// Print a script that completes these commands in a shell
@@ -77,6 +86,9 @@ async fn run(Cli { config, command }: Cli) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(args, config.as_deref()).await,
         Command::Check(_) => check::run(&context()?).await,
         Command::Migrate(_) => migrate::run(&context()?).await,
+        Command::Send(args) => send::run(args, &context()?).await,
+        Command::Verify(args) => verify::run(args, &context()?).await,
+        Command::Schemes(args) => schemes::run(&args, &context()?),
         Command::Cleanup(args) => cleanup::run(args, &context()?).await,
         Command::Completions { shell } => completions(shell),
     }

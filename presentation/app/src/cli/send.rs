@@ -1,0 +1,115 @@
+//! `send`: signs a body as a source's sender would, and posts it to the running server.
+
+use std::{
+    io::Write,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::Context as _;
+use clap::ValueHint;
+use hookproof_domain::{
+    clock::{Clock, SystemClock, Timestamp},
+    gateway::WebhookSecretGateway,
+    request::WebhookRequest,
+    scheme::{Labels, Signer},
+    secret::WebhookSecret,
+    source::Source,
+};
+use hookproof_infrastructure::gateway::SettingsSecretGateway;
+use reqwest::{Client, Url, redirect::Policy};
+
+use super::{Context, verify::read_body};
+
+/// Above the server's own limits on reading a body and on answering.
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hookproof send recruitment                     a sample event
+  hookproof send recruitment event.json          a file, byte for byte
+  hookproof send github push.json --type push    for a scheme that sends the type in a header")]
+pub struct Args {
+    /// The source whose scheme and first live secret are used
+    source: String,
+    /// The body, or - for standard input [default: a new sample event]
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: Option<PathBuf>,
+    /// The server's base URL [default: from server.listen]
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, value_parser = parse_base)]
+    to: Option<Url>,
+    /// The event's id, for a scheme that sends it in a header [default: a new one]
+    #[arg(long)]
+    event_id: Option<String>,
+    /// The event's type, for a scheme that sends it in a header
+    #[arg(long = "type", value_name = "TYPE")]
+    event_type: Option<String>,
+}
+
+pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let settings = &context.settings;
+    let source = settings.source(&args.source)?;
+    let secrets = SettingsSecretGateway::for_source(settings, &source.name)?.secrets(&source.name).await?;
+    let body = args.file.as_deref().map(read_body).transpose()?;
+    let now = SystemClock.now();
+    let signer = signer(source, &secrets, now).with_context(|| format!("cannot sign for {}", source.name))?;
+    let labels = Labels { id: args.event_id.as_deref(), event_type: args.event_type.as_deref() };
+    let request = signer.sign_with(body.map_or_else(|| signer.sample(now), Into::into), now, labels)?;
+
+    let mut url = args.to.map_or_else(|| local_url(settings.server.listen), Ok)?;
+    url.set_path(&format!("{}/webhooks/{}", url.path().trim_end_matches('/'), source.name));
+    url.set_query(Some(request.query()).filter(|query| !query.is_empty()));
+    let reply = post(url, &request).await?;
+
+    let status = reply.status();
+    let answer = reply.text().await.context("the server's answer broke off")?;
+    writeln!(anstream::stdout(), "{status}\n{}", answer.trim_end())?;
+    if status.is_success() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let answer: serde_json::Value = serde_json::from_str(&answer).unwrap_or_default();
+    if let Some(id) = answer["request_id"].as_str().filter(|_| status.is_client_error()) {
+        writeln!(anstream::stderr(), "For the reason, run: hookproof receipts explain {}", id.escape_debug())?;
+    }
+    Ok(ExitCode::FAILURE)
+}
+
+fn signer(source: &Source, secrets: &[WebhookSecret], now: Timestamp) -> anyhow::Result<Signer> {
+    let signers = secrets.iter().filter(|secret| secret.is_live(now)).map(|secret| Signer::new(source, secret));
+    Ok(signers.reduce(Result::or).context("every secret is past its `not-after`")??)
+}
+
+async fn post(url: Url, request: &WebhookRequest) -> anyhow::Result<reqwest::Response> {
+    // A signed request goes to the named server only: not through a proxy from the environment, nor on to a redirect.
+    let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(TIMEOUT);
+    // Plain HTTP must work on a machine that has no certificate store.
+    let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
+    let origin = url.origin().ascii_serialization();
+    let post = client.build()?.post(url).body(request.body().clone());
+    let post = request.headers().iter().fold(post, |post, (name, value)| post.header(name, value));
+    post.send().await.map_err(|error| {
+        let what = match error.is_builder() {
+            true => "an id or type cannot be sent as a header".into(),
+            false => format!("no answer from {origin}; is `hookproof serve` running there?"),
+        };
+        anyhow::Error::new(error.without_url()).context(what)
+    })
+}
+
+/// A server that listens on every address is reached on loopback.
+fn local_url(mut listen: SocketAddr) -> anyhow::Result<Url> {
+    match listen.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => listen.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => listen.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    anyhow::ensure!(listen.port() != 0, "server.listen leaves the port to the system; name the server with --to URL");
+    Ok(format!("http://{listen}").parse()?)
+}
+
+fn parse_base(text: &str) -> Result<Url, &'static str> {
+    let url = text.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("write a URL such as http://127.0.0.1:8080")
+}
