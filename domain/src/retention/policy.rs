@@ -49,9 +49,9 @@ impl RetentionPolicy {
         let cutoff = TimeDelta::from_std(retention).ok().and_then(|retention| now.checked_sub_signed(retention));
         let cutoff = cutoff.unwrap_or_default().max(DateTime::UNIX_EPOCH);
         match kind {
-            // A minute's receipts and its tally go together, so that the two always agree.
+            // An hour's receipts and its tally go together, so that the two always agree.
             Expiring::Receipts | Expiring::ReceiptTallies => {
-                cutoff.duration_trunc(TimeDelta::minutes(1)).unwrap_or(cutoff)
+                cutoff.duration_trunc(TimeDelta::hours(1)).unwrap_or(cutoff)
             }
             _ => cutoff,
         }

@@ -24,14 +24,16 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     }
 }
 
-/// The known name that `typed` most likely stands for: a slip of a few letters, or the name without its end.
+/// The known name that `typed` most likely stands for: a slip of a few letters, or the name with another end.
 pub(super) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
     let typed = plain(typed);
     let scored = known.into_iter().filter_map(|name| {
         let candidate = plain(name);
         let score = strsim::normalized_damerau_levenshtein(&typed, &candidate);
-        (score >= 0.6 || (typed.len() >= 3 && candidate.starts_with(&typed))).then_some((score, name))
+        let shared = typed.len().min(candidate.len());
+        (score >= 0.6 || (shared >= 3 && typed.as_bytes()[..shared] == candidate.as_bytes()[..shared]))
+            .then_some((score, name))
     });
     scored.max_by(|left, right| left.0.total_cmp(&right.0)).map(|(_, name)| name)
 }

@@ -13,6 +13,8 @@ use tokio::sync::Notify;
 use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
 use tokio_util::sync::CancellationToken;
 
+use crate::services::Services;
+
 /// Runs cleanup on its schedule, and at start if a scheduled time has passed since the last run that finished.
 ///
 /// Each run is a job of its own, set once the one before has ended. A recurring job would keep the UTC offset that it
@@ -52,6 +54,12 @@ impl WebhookNonceCleanupScheduler {
         clock: Arc<dyn Clock>,
     ) -> Self {
         Self { cleanup, schedule, clock }
+    }
+
+    /// The scheduler of these services' database and settings.
+    pub fn of(Services { settings, database, gateways, .. }: &Services) -> Self {
+        let cleanup = cleanup_use_case(database, &settings.cleanup, gateways.policy.clone(), gateways.clock.clone());
+        Self::new(Arc::new(cleanup), settings.cleanup.schedule.clone(), gateways.clock.clone())
     }
 
     /// Works until `stop` is cancelled. A run that this cuts short is taken up again at the next start.

@@ -88,20 +88,16 @@ impl Fixture {
     }
 }
 
-/// Serves, and waits out the cleanup at start, so that the test's own never finds the lock taken.
+/// Serves, and waits out the cleanup at start, so that it takes none of the test's rows.
 async fn serve(installation: Installation) -> Server {
     let server = installation.serve().await;
     server.logged("cleanup finished").await;
     server
 }
 
-/// Runs `hookproof cleanup` to its end, again if the server's own run still holds the lock.
+/// Runs `hookproof cleanup`, and returns its counts.
 async fn clean(installation: &Installation) -> serde_json::Value {
-    crate::support::eventually("cleanup to get its turn", async || {
-        let output = installation.run(&["cleanup", "--format", "json"]).await;
-        (output.status.code() != Some(1)).then(|| output.success().json_lines().remove(0))
-    })
-    .await
+    installation.json(&["cleanup"]).await.remove(0)
 }
 
 /// Makes the rows of `table` that `condition` selects look this old.

@@ -13,7 +13,7 @@ async fn receipts_and_their_tallies_go_after_their_retention(db: Database) {
     let fixture = Fixture::new(&db, "cleanup.receipt-retention-days = 7").await;
     fixture.add_receipts(1100, days(8)).await;
     fixture.add_receipts(600, days(6)).await;
-    let edge = (fixture.clock.now() - days(7)).duration_trunc(TimeDelta::minutes(1)).unwrap();
+    let edge = (fixture.clock.now() - days(7)).duration_trunc(TimeDelta::hours(1)).unwrap();
     let tallies =
         (-600..3).map(|minute| format!("{}, 'recruitment', 'OK', 1", time(edge + TimeDelta::minutes(minute))));
     fixture.insert("webhook_receipt_tallies", tallies).await;

@@ -62,13 +62,13 @@ async fn one_cleanup_runs_at_a_time(db: Database) {
     let other_instance = Installation::new(&db);
 
     let lock = fixture.store.try_lock("cleanup").await.unwrap().unwrap();
-    let refused = other_instance.run(&["cleanup"]).await;
-    assert!(refused.status.code() == Some(1) && refused.stderr.contains("Another cleanup is running"), "{refused:?}");
+    let mut waiting = other_instance.spawn(&["cleanup"]);
+    eventually("it to wait", async || waiting.stderr().contains("Waiting for another cleanup").then_some(())).await;
     assert_eq!(fixture.cleanup.execute().await.unwrap(), CleanupOutcome::Busy);
     assert_eq!(db.count(NONCES).await, 3);
 
     lock.release().await;
-    assert!(other_instance.run(&["cleanup"]).await.success().text().contains("nonces           3\n"));
+    assert!(waiting.wait().await.success().text().contains("nonces           3\n"));
 }
 
 /// Runs the scheduler during `work`. It returns only if the scheduler then stops, with its next run hours away.

@@ -5,10 +5,11 @@ use std::{
     process::ExitCode,
 };
 
+use hookproof::Hookproof;
 use hookproof_domain::clock::{Clock, SystemClock};
 use hookproof_infrastructure::{
-    database::{DatabaseUrl, SetupError},
-    gateway::{LiveSecret, SettingsSecretGateway},
+    database::{Database, DatabaseUrl, SetupError},
+    gateway::LiveSecret,
     settings::{Settings, SettingsError},
 };
 
@@ -25,15 +26,19 @@ const SHORT_TOKEN_BYTES: usize = 16;
 
 pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
-    let mut warnings = check_secrets(settings)?;
-    let (database, database_warnings) = check_database(settings).await?;
-    warnings.extend(database_warnings);
+    let url = settings.require_database()?.parse_url()?;
+    // Built as `serve` builds it, which reads every secret.
+    let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
+    let database = &hookproof.services().database;
+    let state = schema_state(database, &url).await?;
+    let warnings = [secret_warnings(settings), database.preflight(&settings.sources).await?].concat();
+    database.close().await;
 
     let file = settings.file.as_ref().map_or_else(|| "no file, variables only".into(), |file| file.to_string_lossy());
     let admin = settings.admin.as_ref().map_or_else(|| "off (no token)".to_owned(), |admin| admin.listen.to_string());
     let mut lines = vec![
         format!("settings  {file}"),
-        format!("database  {database}"),
+        format!("database  {url}, {state}"),
         format!("intake    {}", settings.server.listen),
         format!("admin     {admin}"),
         format!("cleanup   {}", settings.cleanup.schedule),
@@ -54,18 +59,12 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Reads every secret, and returns a warning for each that works but should not be left as it is.
-pub fn check_secrets(settings: &Settings) -> Result<Vec<String>, SettingsError> {
-    SettingsSecretGateway::new(settings)?;
-    for forward in settings.forwards.values() {
-        LiveSecret::forward_secret(&forward.secret)?;
-    }
+/// A warning for each secret that can be used but should not be left as it is.
+pub fn secret_warnings(settings: &Settings) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let Some(admin) = &settings.admin {
-        let token = LiveSecret::admin_token(&admin.token)?.current();
-        if token.text().expose_secret().len() < SHORT_TOKEN_BYTES {
-            warnings.push("admin.token is short enough to guess; make one with `openssl rand -hex 32`".to_owned());
-        }
+    let token = settings.admin.as_ref().and_then(|admin| LiveSecret::admin_token(&admin.token).ok());
+    if token.is_some_and(|token| token.current().text().expose_secret().len() < SHORT_TOKEN_BYTES) {
+        warnings.push("admin.token is short enough to guess; make one with `openssl rand -hex 32`".to_owned());
     }
     let now = SystemClock.now();
     for (source, secrets) in &settings.secrets {
@@ -74,24 +73,19 @@ pub fn check_secrets(settings: &Settings) -> Result<Vec<String>, SettingsError> 
                 .push(format!("sources.{source}.secrets are all past their not-after, so every request is refused"));
         }
     }
-    Ok(warnings)
+    warnings
 }
 
-/// The database's address and state, and the warnings about its server.
-async fn check_database(settings: &Settings) -> anyhow::Result<(String, Vec<String>)> {
-    let url = settings.require_database()?.parse_url()?;
-    if let DatabaseUrl::Sqlite(path) = &url
+async fn schema_state(database: &Database, url: &DatabaseUrl) -> anyhow::Result<&'static str> {
+    // A missing file only awaits migration, which will not make its folder.
+    if let DatabaseUrl::Sqlite(path) = url
         && let Some(folder) = path.parent().filter(|folder| *folder != "" && !folder.is_dir())
     {
         Err(SettingsError::new("database.url", format!("the folder {} does not exist; create it", folder.display())))?;
     }
-    let database = settings.require_database()?.open()?;
-    let state = match database.require_schema().await {
-        Ok(()) => "up to date",
-        Err(SetupError::NotMigrated) => "to be migrated by `serve` or `migrate`",
-        Err(error) => return Err(error.into()),
-    };
-    let warnings = database.preflight(&settings.sources).await?;
-    database.close().await;
-    Ok((format!("{url}, {state}"), warnings))
+    match database.require_schema().await {
+        Ok(()) => Ok("up to date"),
+        Err(SetupError::NotMigrated) => Ok("to be migrated by `serve` or `migrate`"),
+        Err(error) => Err(error.into()),
+    }
 }

@@ -4,6 +4,7 @@ use std::{
     io::{self, Write},
     process::ExitCode,
     sync::Arc,
+    time::Duration,
 };
 
 use hookproof::scheduler::cleanup_use_case;
@@ -30,12 +31,18 @@ enum Format {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let (settings, database) = (&context.settings, context.database().await?);
     let policy = Arc::new(SettingsPolicyGateway::new(settings));
-    let outcome = cleanup_use_case(&database, &settings.cleanup, policy, Arc::new(SystemClock)).execute().await?;
-    database.close().await;
-    let CleanupOutcome::Done(counts) = outcome else {
-        writeln!(io::stderr(), "Another cleanup is running on this database; this one did nothing.")?;
-        return Ok(ExitCode::FAILURE);
+    let cleanup = cleanup_use_case(&database, &settings.cleanup, policy, Arc::new(SystemClock));
+    let mut announced = false;
+    let counts = loop {
+        if let CleanupOutcome::Done(counts) = cleanup.execute().await? {
+            break counts;
+        }
+        if !std::mem::replace(&mut announced, true) {
+            writeln!(io::stderr(), "Waiting for another cleanup of this database to end.")?;
+        }
+        tokio::time::sleep(Duration::from_millis(250)).await;
     };
+    database.close().await;
     let CleanupCounts { nonces, receipts, receipt_tallies, event_bodies, events, kept_rejections } = counts;
     let text = match args.format {
         Format::Json => serde_json::to_string(&counts)?,

@@ -25,7 +25,11 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 }
 
 fn is_bad_setting(cause: &(dyn Error + 'static)) -> bool {
-    cause.is::<SettingsError>() || matches!(cause.downcast_ref(), Some(SetupError::BodyLimit { .. }))
+    match cause.downcast_ref() {
+        Some(hookproof::Error::Database(cause)) => is_bad_setting(cause),
+        Some(_) => true,
+        None => cause.is::<SettingsError>() || matches!(cause.downcast_ref(), Some(SetupError::BodyLimit { .. })),
+    }
 }
 
 /// Joins the causes, but for those that the message before them already holds.

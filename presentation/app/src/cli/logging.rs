@@ -1,11 +1,22 @@
 //! Where log lines go, and whose are let through.
 
-use std::io::{self, IsTerminal};
+use std::{
+    io::{self, IsTerminal},
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use anstream::{AutoStream, ColorChoice};
 use hookproof_infrastructure::settings::{LogFormat, LogSettings};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{
+    Layer,
+    filter::{Targets, dynamic_filter_fn},
+    fmt,
+    layer::SubscriberExt,
+    util::SubscriberInitExt,
+};
+
+static LISTENERS_MUTED: AtomicBool = AtomicBool::new(false);
 
 /// Sends hookproof's log lines to standard error.
 pub fn install(settings: &LogSettings) -> anyhow::Result<()> {
@@ -21,7 +32,15 @@ pub fn install(settings: &LogSettings) -> anyhow::Result<()> {
             lines.with_target(false).with_ansi(AutoStream::choice(&io::stderr()) != ColorChoice::Never).boxed()
         }
     };
-    Ok(tracing_subscriber::registry().with(lines).with(targets).try_init()?)
+    let unmuted = dynamic_filter_fn(|line, _| {
+        line.target() != "actix_server::accept" || !LISTENERS_MUTED.load(Ordering::Relaxed)
+    });
+    Ok(tracing_subscriber::registry().with(lines).with(unmuted).with(targets).try_init()?)
+}
+
+/// From now on the sockets are shut on purpose, which actix would report as errors.
+pub fn mute_listeners() {
+    LISTENERS_MUTED.store(true, Ordering::Relaxed);
 }
 
 fn default_format() -> LogFormat {

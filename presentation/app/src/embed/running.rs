@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::Hookproof;
+use crate::scheduler::WebhookNonceCleanupScheduler;
 
 /// The background work of a started receiver. It goes on until it is stopped or the runtime ends.
 #[derive(Debug)]
@@ -26,6 +27,7 @@ impl Hookproof {
     /// Starts the handlers, the forwarders and the cleanup schedule on the current runtime. Call it once.
     pub fn start(&self) -> Running {
         let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
+        tasks.spawn(WebhookNonceCleanupScheduler::of(self.services()).run(stop.clone()));
         tasks.close();
         Running { hookproof: self.clone(), tasks, stop, stopped_at: OnceLock::new() }
     }

@@ -77,7 +77,6 @@ impl Listener {
     /// actix's own stop drops a request that has arrived but is not yet parsed. So the door is shut first, then each
     /// answer closes its connection, and only after that is actix stopped.
     pub async fn stop(self) {
-        self.server.pause().await;
         refuse_connections(self.socket);
         self.closing.store(true, Ordering::Relaxed);
         tokio::time::sleep(LAST_CALL).await;

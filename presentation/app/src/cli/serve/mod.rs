@@ -4,22 +4,15 @@ mod first_run;
 mod listener;
 mod signals;
 
-use std::{path::Path, process::ExitCode, sync::Arc, time::Duration};
+use std::{path::Path, process::ExitCode, time::Duration};
 
 use actix_web::web;
-use hookproof::{
-    scheduler::{WebhookNonceCleanupScheduler, cleanup_use_case},
-    services::{Gateways, Services},
-};
-use hookproof_domain::clock::SystemClock;
-use hookproof_infrastructure::{
-    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
-    settings::Settings,
-};
-use tokio_util::sync::CancellationToken;
+use futures_util::future::OptionFuture;
+use hookproof::{Hookproof, Running, Settings};
+use hookproof_http::{admin, intake};
 
 use self::{listener::Listener, signals::StopSignals};
-use super::{Context, check::check_secrets};
+use super::{Context, check::secret_warnings, logging};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  hookproof serve --init\n  hookproof serve --config /etc/hookproof/hookproof.toml")]
@@ -39,37 +32,27 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
         first_run::write_files(file.unwrap_or(Path::new(Settings::DEFAULT_FILE)))?;
     }
     let Context { settings } = Context::load(file)?;
+    let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
+    for warning in secret_warnings(&settings) {
+        tracing::warn!("{warning}");
+    }
     let mut signals = StopSignals::listen()?;
-    let services = tokio::select! {
-        services = prepare(&settings) => services?,
+    tokio::select! {
+        migrated = hookproof.migrate() => migrated?,
         () = signals.next() => return Ok(ExitCode::SUCCESS),
-    };
-    let routes = services.intake.clone();
-    let intake = Listener::start("server.listen", settings.server.listen, move |config| {
-        routes.mount_webhooks(config);
-        routes.mount_health(config);
-        config.default_service(web::to(hookproof_http::intake::not_found));
-    })?;
-    let (stop, Gateways { policy, clock, .. }) = (CancellationToken::new(), services.gateways.clone());
-    let cleanup = Arc::new(cleanup_use_case(&services.database, &settings.cleanup, policy, clock.clone()));
-    let scheduler = WebhookNonceCleanupScheduler::new(cleanup, settings.cleanup.schedule.clone(), clock);
-    let scheduler = tokio::spawn(scheduler.run(stop.clone()));
-    tracing::info!(listener = "intake", address = %intake.address, "listening");
+    }
+    let listeners = Listeners::start(&hookproof, &settings)?;
+    let running = hookproof.start();
     if args.init {
+        let admin = listeners.admin.as_ref().map(|admin| admin.address);
         // A closed standard output is no reason to stop serving.
-        let _ = first_run::print_next_steps(&settings, intake.address, None);
+        let _ = first_run::print_next_steps(&settings, listeners.intake.address, admin);
     }
 
     signals.next().await;
+    running.stop();
     tracing::info!("stopping");
-    services.readiness.stop();
-    stop.cancel();
-    let drain = async {
-        tokio::time::sleep(NOTICE).await;
-        let _ = tokio::join!(intake.stop(), scheduler);
-        services.receive.drain().await;
-        services.database.close().await;
-    };
+    let drain = drain(&hookproof, listeners, running);
     tokio::select! {
         drained = tokio::time::timeout(DRAIN, drain) => match drained {
             Ok(()) => tracing::info!("stopped"),
@@ -80,19 +63,36 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Refuses what would fail later, and brings the database up to date.
-async fn prepare(settings: &Settings) -> anyhow::Result<Services> {
-    let database = settings.require_database()?.open()?;
-    let mut warnings = check_secrets(settings)?;
-    database.migrate().await?;
-    warnings.extend(database.preflight(&settings.sources).await?);
-    for warning in warnings {
-        tracing::warn!("{warning}");
+async fn drain(hookproof: &Hookproof, Listeners { intake, admin }: Listeners, running: Running) {
+    tokio::time::sleep(NOTICE).await;
+    logging::mute_listeners();
+    tokio::join!(intake.stop(), OptionFuture::from(admin.map(Listener::stop)));
+    running.shutdown().await;
+    hookproof.services().database.close().await;
+}
+
+struct Listeners {
+    intake: Listener,
+    admin: Option<Listener>,
+}
+
+impl Listeners {
+    /// Intake is bound last, so that no sender is served by an instance that then fails to start.
+    fn start(hookproof: &Hookproof, settings: &Settings) -> anyhow::Result<Self> {
+        let routes = hookproof.clone();
+        let admin_routes = move |config: &mut web::ServiceConfig| {
+            config.configure(routes.admin_routes()).default_service(web::to(admin::not_found));
+        };
+        let admin = settings.admin.as_ref().map(|admin| Listener::start("admin.listen", admin.listen, admin_routes));
+        let admin = admin.transpose()?;
+        let routes = hookproof.clone();
+        let intake = Listener::start("server.listen", settings.server.listen, move |config| {
+            config.configure(routes.routes()).configure(routes.health_routes());
+            config.default_service(web::to(intake::not_found));
+        })?;
+        for (name, listener) in admin.iter().map(|admin| ("admin", admin)).chain([("intake", &intake)]) {
+            tracing::info!(listener = name, address = %listener.address, "listening");
+        }
+        Ok(Self { intake, admin })
     }
-    let gateways = Gateways {
-        secrets: Arc::new(SettingsSecretGateway::new(settings)?),
-        policy: Arc::new(SettingsPolicyGateway::new(settings)),
-        clock: Arc::new(SystemClock),
-    };
-    Ok(Services::new(settings.clone(), database, gateways))
 }
