@@ -7,3 +7,4 @@ pub mod operations;
 pub mod readiness;
 pub mod receive;
 pub mod telemetry;
+mod throttle;

@@ -1,6 +1,9 @@
 //! One request on its way into the store.
 
-use std::time::{Duration, Instant};
+use std::{
+    net::IpAddr,
+    time::{Duration, Instant},
+};
 
 use hookproof_domain::{
     clock::Timestamp,
@@ -8,7 +11,7 @@ use hookproof_domain::{
     receipt::{Outcome, Receipt},
     request::WebhookRequest,
     service::Admission,
-    source::Source,
+    source::{Source, SourceName},
     text,
     verification::{Examination, Verdict, VerifiedWebhook},
 };
@@ -69,9 +72,10 @@ impl Entry {
         entry
     }
 
-    pub(super) fn refused(receipt: Receipt, refusal: Refusal) -> Self {
+    pub(super) fn refused(source: &str, refusal: Refusal, client_ip: Option<IpAddr>, now: Timestamp) -> Self {
         let (outcome, body_bytes, detail) = refusal.describe();
-        let mut entry = Self::new(Receipt { body_bytes, ..receipt });
+        let receipt = Receipt::new(now, text::bounded(source, SourceName::MAX_BYTES), outcome);
+        let mut entry = Self::new(Receipt { body_bytes, client_ip, ..receipt });
         entry.conclude(outcome, Some(&detail), Reception::Refused(refusal));
         entry
     }

@@ -47,13 +47,19 @@ impl Groups {
         Self { jobs, places: [(); 2].map(|()| Arc::new(Semaphore::new(PLACES as usize))) }
     }
 
-    pub(super) async fn submit(&self, entry: Entry, log: &RequestLog) -> Answer {
-        let request = Attempted::from(&entry);
-        let Ok(_place) = self.places[kind(&entry)].clone().try_acquire_owned() else {
-            return log.unavailable(&request, "too many requests are waiting for the database", None);
-        };
+    /// Puts the entry in line, unless the line is full. It is written whether or not anyone waits for the result.
+    pub(super) fn enqueue(&self, entry: Entry) -> Option<oneshot::Receiver<Result<Answer, StoreError>>> {
+        let _place = self.places[kind(&entry)].clone().try_acquire_owned().ok()?;
         let (sender, answer) = oneshot::channel();
         _ = self.jobs.send((entry, Reply { sender, _place }));
+        Some(answer)
+    }
+
+    pub(super) async fn submit(&self, entry: Entry, log: &RequestLog) -> Answer {
+        let request = Attempted::from(&entry);
+        let Some(answer) = self.enqueue(entry) else {
+            return log.unavailable(&request, "too many requests are waiting for the database", None);
+        };
         match timeout_at((request.started + ANSWER_WITHIN).into(), answer).await {
             Ok(Ok(Ok(answer))) => answer,
             Ok(Ok(Err(error))) => log.unavailable(&request, &error.message, error.code.as_deref()),

@@ -1,17 +1,12 @@
 //! The log lines and metrics of requests.
 
-use std::{
-    num::NonZeroU32,
-    sync::atomic::{AtomicU64, Ordering},
-    time::Instant,
-};
+use std::time::Instant;
 
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use hookproof_domain::{id::Id, receipt::Outcome};
 use tracing::Level;
 
 use super::{Answer, Entry, Reception};
-use crate::telemetry::Telemetry;
+use crate::{telemetry::Telemetry, throttle::Throttle};
 
 pub(super) struct RequestLog {
     telemetry: Telemetry,
@@ -25,14 +20,6 @@ pub(super) struct Attempted {
     pub(super) source: String,
     pub(super) started: Instant,
 }
-
-struct Throttle {
-    lines: DefaultDirectRateLimiter,
-    suppressed: AtomicU64,
-}
-
-const LINES_PER_SECOND: NonZeroU32 = NonZeroU32::new(10).unwrap();
-const LINES_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
 
 impl RequestLog {
     pub(super) fn new(telemetry: Telemetry) -> Self {
@@ -94,21 +81,5 @@ impl RequestLog {
 impl From<&Entry> for Attempted {
     fn from(Entry { receipt, started, .. }: &Entry) -> Self {
         Self { request_id: receipt.request_id, source: receipt.bounded_source().into(), started: *started }
-    }
-}
-
-impl Throttle {
-    fn new() -> Self {
-        let quota = Quota::per_second(LINES_PER_SECOND).allow_burst(LINES_AT_ONCE);
-        Self { lines: RateLimiter::direct(quota), suppressed: AtomicU64::new(0) }
-    }
-
-    /// If a line may be written: how many were left out since the last one.
-    fn pass(&self) -> Option<u64> {
-        if self.lines.check().is_ok() {
-            return Some(self.suppressed.swap(0, Ordering::Relaxed));
-        }
-        self.suppressed.fetch_add(1, Ordering::Relaxed);
-        None
     }
 }

@@ -14,11 +14,9 @@ use std::{net::IpAddr, sync::Arc, time::Instant};
 use hookproof_domain::{
     clock::Clock,
     id::Id,
-    receipt::{Outcome, Receipt},
     request::WebhookRequest,
-    source::{Source, SourceName, Sources},
+    source::{Source, Sources},
     store::Transactions,
-    text,
 };
 use tokio::runtime::Handle;
 use tokio_util::task::TaskTracker;
@@ -93,9 +91,12 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Writes the receipt of a request that was turned away before verification.
     pub async fn refuse(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) -> Answer {
-        let source = text::bounded(source, SourceName::MAX_BYTES);
-        let receipt = Receipt { client_ip, ..Receipt::new(self.writer.parts.clock.now(), source, Outcome::Ok) };
-        self.record(Entry::refused(receipt, refusal)).await
+        self.record(Entry::refused(source, refusal, client_ip, self.writer.parts.clock.now())).await
+    }
+
+    /// As [`Self::refuse`], when nobody is left to answer.
+    pub fn refuse_unanswered(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) {
+        self.groups.enqueue(Entry::refused(source, refusal, client_ip, self.writer.parts.clock.now()));
     }
 
     /// Logs and counts a request for which the service has no room. It gets no receipt.

@@ -80,6 +80,6 @@ fn private_file() -> OpenOptions {
     options
 }
 
-fn file_error(path: &Path, error: &io::Error) -> StoreError {
+pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
     StoreError::new(Failure::Unavailable, format!("cannot open {}: {error}", path.display()))
 }

@@ -36,6 +36,7 @@ pub struct InvalidDatabaseUrl(&'static str);
 
 const FORM: &str = "write mysql://user:password@host:3306/name or sqlite://path, and percent-encode any of \
                     @ : / ? # % in the password";
+const MODES: &str = "ssl-mode is verify_identity, or without certificate checks required, preferred or disabled";
 // The driver ignores a parameter that it does not know, so a mistyped `ssl-mode` would turn certificate checks off.
 const PARAMETERS: [&str; 5] = ["ssl-mode", "ssl-ca", "ssl-cert", "ssl-key", "socket"];
 
@@ -72,9 +73,12 @@ impl MySqlAddress {
         let parameter = |name| url.query_pairs().find(|(own, _)| own == name).map(|(_, value)| value.into_owned());
         let path = |name| parameter(name).map(PathBuf::from);
         let mode = match parameter("ssl-mode") {
-            Some(mode) => mode.replace('-', "_").parse().map_err(|_| {
-                InvalidDatabaseUrl("ssl-mode is disabled, preferred, required, verify_ca or verify_identity")
-            })?,
+            Some(mode) => match mode.replace('-', "_").parse() {
+                // The driver trusts the public authorities beside `ssl-ca`, so without the name check anyone's
+                // certificate would pass.
+                Ok(MySqlSslMode::VerifyCa) | Err(_) => return Err(InvalidDatabaseUrl(MODES)),
+                Ok(mode) => mode,
+            },
             // Whoever names a certificate authority expects it to be used.
             None if path("ssl-ca").is_some() => MySqlSslMode::VerifyIdentity,
             None => MySqlSslMode::Preferred,
@@ -94,6 +98,11 @@ impl MySqlAddress {
             ssl_ca: path("ssl-ca"),
             ssl_identity: path("ssl-cert").zip(path("ssl-key")),
         })
+    }
+
+    /// The certificate and key files that it names.
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.ssl_ca.iter().chain(self.ssl_identity.iter().flat_map(|(chain, key)| [chain, key]))
     }
 
     /// The same address for mysql_async, which takes other parameters than sqlx.
@@ -144,7 +153,7 @@ mod tests {
 
     #[test]
     fn the_password_is_in_no_description_and_no_error() {
-        let url = DatabaseUrl::parse("MySQL://app:s3cr%40t@db.test/hooks?ssl-mode=VERIFY-CA").unwrap();
+        let url = DatabaseUrl::parse("MySQL://app:s3cr%40t@db.test/hooks?ssl-mode=VERIFY-IDENTITY").unwrap();
         assert_eq!(format!("{url} {url:?}"), "mysql://app@db.test:3306/hooks mysql://app@db.test:3306/hooks");
         for bad in ["mysql://app:12/s3cr@db/x", "mysql://app:s3cr#t@db/x", "mysql://a:1?s3cr@db/x", "pg://a:s3cr@b/c"] {
             assert!(!DatabaseUrl::parse(bad).unwrap_err().to_string().contains("s3cr"), "{bad}");
@@ -153,6 +162,7 @@ mod tests {
 
     #[test]
     fn certificate_checks_are_never_dropped_silently() {
+        assert!(DatabaseUrl::parse("mysql://app@db/hooks?ssl-mode=verify_ca").is_err());
         assert!(DatabaseUrl::parse("mysql://app@db/hooks?ssl_mode=verify_identity").is_err());
         let Ok(DatabaseUrl::MySql(address)) = DatabaseUrl::parse("mysql://app@db/hooks?ssl-ca=ca.pem") else {
             panic!("a MySQL URL was refused");

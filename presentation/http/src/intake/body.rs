@@ -31,6 +31,7 @@ pub(super) async fn read(
     limit: usize,
     timeout: Duration,
     budget: &Arc<Budget>,
+    progress: &mut u64,
 ) -> Result<Bytes, BodyError> {
     let too_large = |bytes| BodyError::Refused(Refusal::BodyTooLarge { bytes, limit });
     let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
@@ -56,6 +57,7 @@ pub(super) async fn read(
             () = displaced, if arrived > 0 => return Err(BodyError::NoRoom),
         };
         let length = arrived + chunk.len();
+        *progress = length as u64;
         if length > limit {
             return Err(too_large(length as u64));
         }

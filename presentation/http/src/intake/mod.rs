@@ -14,6 +14,7 @@ use hookproof_application::{
 };
 use hookproof_domain::{request::WebhookRequest, source::Source};
 use ipnet::IpNet;
+use scopeguard::ScopeGuard;
 use serde_json::json;
 
 pub use self::response::{not_found, respond};
@@ -89,7 +90,15 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     ) -> Result<WebhookRequest, Answer> {
         let method = request.method().as_str();
         let refusal = if source.scheme.methods().contains(&method) {
-            match body::read(request, payload, source.max_body_bytes, self.body_timeout, &self.budget).await {
+            // When a connection is reset, actix drops this future without a word.
+            let mut arrived = scopeguard::guard(0, |bytes| {
+                let refusal = Refusal::BodyIncomplete { bytes, timed_out: false };
+                self.receive.refuse_unanswered(source.name.as_str(), refusal, self.client_ip(request));
+            });
+            let (limit, timeout) = (source.max_body_bytes, self.body_timeout);
+            let body = body::read(request, payload, limit, timeout, &self.budget, &mut arrived).await;
+            ScopeGuard::into_inner(arrived);
+            match body {
                 Ok(body) => {
                     let read = WebhookRequest::new(request.headers().iter().collect(), body);
                     return Ok(read.with_method(method).with_query(request.query_string()));
