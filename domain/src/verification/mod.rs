@@ -95,3 +95,6 @@ fn run_steps<'r, 's>(
     let secret = claim.prove(reader, source.public_url.as_deref(), secrets, now);
     Ok((claim, secret.map_err(fails(RejectionReason::SignatureMismatch))?))
 }
+
+#[cfg(test)]
+mod tests;

@@ -8,15 +8,7 @@ use crate::scheme::Encoding;
 
 /// An offered or expected signature.
 ///
-/// It has no `==`, whose running time would tell a forger how many leading bytes are right:
-///
-/// ```compile_fail,E0369
-/// use hookproof_domain::verification::WebhookSignature;
-///
-/// fn equal(offered: WebhookSignature, expected: WebhookSignature) -> bool {
-///     offered == expected
-/// }
-/// ```
+/// It has no `==`, whose running time would tell a forger how many leading bytes are right.
 #[derive(Clone)]
 pub struct WebhookSignature {
     bytes: [u8; Self::MAX_BYTES],

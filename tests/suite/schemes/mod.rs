@@ -1,1 +1,13 @@
-//! Tests of schemes.
+//! Signature schemes: steps 1 to 3, identity, handshakes, diagnosis, and the commands around them.
+
+mod contracts;
+mod custom;
+mod diagnosis;
+mod fields;
+mod fixture;
+mod handshakes;
+mod headers;
+mod presets;
+mod properties;
+mod senders;
+mod shifting;

@@ -1,0 +1,109 @@
+//! What must hold for any input. The fuzzer and the property tests both run these.
+
+use std::{sync::Arc, time::Duration};
+
+use chrono::DateTime;
+use hookproof_domain::{
+    clock::Timestamp,
+    event::UnsignedPart,
+    identity::Identity,
+    request::WebhookRequest,
+    scheme::{Scheme, Signer},
+    secret::WebhookSecret,
+    source::Source,
+    verification::{Verdict, VerifiedWebhook, examine},
+};
+use serde_json::Value;
+
+const NOW: Timestamp = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
+
+/// A genuine request, as someone who has no secret might have captured it.
+pub struct Capture {
+    source: Source,
+    secrets: [WebhookSecret; 1],
+    signer: Signer,
+    request: WebhookRequest,
+}
+
+/// A change to one of a request's header values, its query or its body.
+#[derive(Debug)]
+pub struct Edit {
+    pub field: u8,
+    pub at: u8,
+    pub removed: u8,
+    pub inserted: Vec<u8>,
+    /// The field to whose start (if even) or end the removed bytes go.
+    pub moved_to: Option<u8>,
+}
+
+impl Capture {
+    /// `None` if the scheme cannot be signed for.
+    pub fn of(scheme: Arc<Scheme>) -> Option<Self> {
+        let source = Source::new("source".parse().unwrap(), scheme);
+        let source = Source { public_url: Some("https://example.com/in".into()), ..source };
+        let secrets = [WebhookSecret::new("key", "00112233445566778899aabbccddeeff")];
+        let signer = Signer::new(&source, &secrets[0]).ok()?;
+        let request = signer.sign(signer.sample(NOW), NOW).ok()?;
+        Some(Self { source, secrets, signer, request })
+    }
+
+    /// The edited request is refused, or is the captured event again.
+    pub fn check_edited(&self, edits: &[Edit]) {
+        let request = &self.request;
+        let mut fields: Vec<_> = request.headers().iter().map(|(_, value)| value.to_vec()).collect();
+        fields.extend([request.query().into(), request.body().to_vec()]);
+        for edit in edits {
+            let count = fields.len();
+            let field = &mut fields[usize::from(edit.field) % count];
+            let start = usize::from(edit.at) % (field.len() + 1);
+            let end = field.len().min(start + usize::from(edit.removed));
+            let removed: Vec<_> = field.splice(start..end, edit.inserted.iter().copied()).collect();
+            if let Some(to) = edit.moved_to.map(usize::from) {
+                let other = &mut fields[to / 2 % count];
+                let at = if to % 2 == 0 { 0 } else { other.len() };
+                other.splice(at..at, removed);
+            }
+        }
+        let (body, query) = (fields.pop().unwrap(), fields.pop().unwrap());
+        let headers = request.headers().iter().map(|(name, _)| name).zip(fields).collect();
+        let edited = WebhookRequest::new(headers, body).with_query(String::from_utf8_lossy(&query));
+
+        let Some((passed, genuine)) = self.verified(&edited).zip(self.verified(request)) else { return };
+        let (name, unsigned) = (self.source.scheme.name(), &genuine.summary().unsigned);
+        let is_retyped =
+            unsigned.contains(&UnsignedPart::Type) && passed.summary().event_type != genuine.summary().event_type;
+        assert!(passed.identity() == genuine.identity() || is_retyped, "{name}: a new event from {edits:?}");
+        // Bytes that only moved from one signed field to the next keep the signature good.
+        let has_moved = passed.body().len() != genuine.body().len() && passed.identity() == genuine.identity();
+        let may_differ = unsigned.contains(&UnsignedPart::Body) || (has_moved && self.has_touching_fields());
+        assert!(passed.body() == genuine.body() || may_differ, "{name}: another body from {edits:?}");
+    }
+
+    fn has_touching_fields(&self) -> bool {
+        self.source.scheme.summary().identity.starts_with("signed bytes")
+    }
+
+    fn verified(&self, request: &WebhookRequest) -> Option<Box<VerifiedWebhook>> {
+        match examine(&self.source, request, &self.secrets, Duration::from_secs(300), NOW).verdict {
+            Verdict::Verified(webhook) => Some(webhook),
+            _ => None,
+        }
+    }
+}
+
+/// Any signed body passes `recruitment`, under the id that a parser which builds the whole tree finds in it.
+pub fn check_body(body: &[u8]) {
+    thread_local!(static CAPTURE: Capture = Capture::of(Scheme::preset("recruitment").unwrap()).unwrap());
+    let event = CAPTURE.with(|it| it.verified(&it.signer.sign(body.to_vec(), NOW).unwrap())).unwrap();
+    let id = &event.summary().event_id;
+    let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    match serde_json::from_slice::<Value>(json).as_ref().map(|tree| &tree["event_id"]) {
+        Ok(Value::String(text)) if !text.is_empty() => {
+            assert_eq!(event.identity(), Identity::of_event_id(event.source(), text.as_bytes()));
+        }
+        Ok(Value::Number(number)) => assert!(id.contains('…') || id.parse().ok().as_ref() == Some(number), "{id}"),
+        // The tree refuses bad UTF-8, lone surrogates, huge numbers and deep nesting, none of which may hide an id.
+        Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(json).is_ok() => {}
+        _ => assert!(id.starts_with("sha256:"), "{id}"),
+    }
+}
