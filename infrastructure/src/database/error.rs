@@ -66,7 +66,7 @@ pub(super) fn mysql_error(number: u16, text: &str) -> StoreError {
         // No room: disk, table, memory, connections, prepared statements.
         3 | 1021 | 1026 | 1030 | 1037 | 1040 | 1041 | 1114 | 1203 | 1226 | 1461 | 3675 => Failure::Unavailable,
         // No access, or nothing there.
-        1044 | 1045 | 1049 | 1129 | 1130 | 1142 | 1146 | 3159 => Failure::Unavailable,
+        1044 | 1045 | 1049 | 1129 | 1130 | 1142 | 1146 | 1524 | 3159 => Failure::Unavailable,
         // Read-only, shutting down, killed or out of its group.
         1053 | 1180 | 1290 | 1317 | 1792 | 1836 | 3032 | 3100 | 4031 => Failure::Unavailable,
         _ => Failure::Refused,

@@ -47,9 +47,10 @@ const INTAKE_STATEMENTS: usize = 256;
 
 // READ COMMITTED takes no gap locks, which is what keeps claims free of deadlocks. Intake waits only a second for
 // another transaction's key, so that its neighbours can still be written alone in time. `wait_timeout` frees the
-// locks of an instance that vanished.
+// locks of an instance that vanished. MySQL writes every bound value into the statement's text for its logs, and in a
+// multi-byte client character set that takes longer than storing a large body; text columns still check their UTF-8.
 const INTAKE_SESSION: &str = "SET SESSION transaction_isolation = 'READ-COMMITTED', innodb_lock_wait_timeout = 1, \
-                              lock_wait_timeout = 3, wait_timeout = 120";
+                              lock_wait_timeout = 3, wait_timeout = 120, character_set_client = binary";
 const WORK_SESSION: &str =
     "SET SESSION transaction_isolation = 'READ-COMMITTED', lock_wait_timeout = 50, wait_timeout = 1200";
 
@@ -154,6 +155,8 @@ fn sqlite(path: &Path, lane: Lane, size: u32) -> DatabaseConnection {
         .journal_mode(SqliteJournalMode::Wal)
         // With NORMAL, a power cut can lose commits that were acknowledged.
         .synchronous(SqliteSynchronous::Full)
+        // Otherwise an erased body stays in the file's free pages.
+        .pragma("secure_delete", "ON")
         .busy_timeout(acquire_timeout(lane))
         .disable_statement_logging();
     SqlitePoolOptions::new()

@@ -1,13 +1,13 @@
 //! A MySQL connection outside every pool, for what lasts as long as a session.
 
-use std::time::Duration;
+use std::{fs::File, time::Duration};
 
 use hookproof_domain::store::{Failure, StoreError};
 use mysql_async::{DriverError, prelude::Queryable};
 use sea_orm::{DbErr, RuntimeErr};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, mysql::MySqlSslMode};
 
-use super::{Database, DatabaseUrl, Origin, error::mysql_error, store_error, url::MySqlAddress};
+use super::{Database, DatabaseUrl, Origin, error::mysql_error, lock::file_error, store_error, url::MySqlAddress};
 
 pub(super) enum Session {
     Own(mysql_async::Conn),
@@ -22,11 +22,19 @@ impl Session {
     pub(super) async fn open(database: &Database) -> Result<Self, StoreError> {
         patiently(async {
             match &database.0.origin {
-                Origin::Own { url: url @ DatabaseUrl::MySql(address), .. } => connect(address)
-                    .await
-                    .map(Self::Own)
-                    .map_err(own_error)
-                    .map_err(|error| StoreError { message: format!("cannot connect to {url}: {error}"), ..error }),
+                Origin::Own { url: url @ DatabaseUrl::MySql(address), .. } => {
+                    for path in address.files() {
+                        File::open(path).map_err(|error| file_error(path, &error))?;
+                    }
+                    connect(address).await.map(Self::Own).map_err(|error| {
+                        // No statement has run, so the server's text quotes no value.
+                        let cause = match error {
+                            mysql_async::Error::Server(error) => error.to_string(),
+                            other => own_error(other).message,
+                        };
+                        StoreError::new(Failure::Unavailable, format!("cannot connect to {url}: {cause}"))
+                    })
+                }
                 _ => {
                     let options = database.unsupervised().get_mysql_connection_pool().connect_options();
                     options.connect().await.map(Self::Host).map_err(host_error)

@@ -59,7 +59,7 @@ pub struct Services {
 impl Services {
     /// Wires the parts on the current runtime, which must outlive the HTTP workers. It touches no table.
     pub fn new(settings: Settings, database: Database, gateways: Gateways) -> Self {
-        let metrics = Arc::new(PrometheusMetrics::default());
+        let metrics = Arc::new(PrometheusMetrics::new(&settings.sources));
         let telemetry = Telemetry { metrics: metrics.clone(), hash_event_ids: settings.log.hash_event_ids };
         let arrivals = Arrivals::new(&settings.sources);
         let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
