@@ -76,9 +76,8 @@ fn reply(reader: &Reader<'_>, handshake: &Handshake, secret: Option<&WebhookSecr
         }
         echo = String::from_utf8_lossy(&value).into();
     }
-    // A stranger may have chosen the echo, so no browser may take it for a page.
-    let typed = |content_type| vec![("content-type", content_type), ("x-content-type-options", "nosniff")];
-    let (headers, body) = match (&handshake.json, handshake.echo.as_ref().map(|field| field.headers().next())) {
+    let typed = |content_type| vec![("content-type", content_type)];
+    let (headers, body) = match (&handshake.json, handshake.echo.as_ref().and_then(|field| field.headers().next())) {
         (Some(json), _) => {
             let key = secret.and_then(|secret| reader.scheme.key(secret).ok());
             let hmac = key.and_then(|(_, key)| key.sign(&[echo.as_bytes()])).map(|it| hex::encode(it.expose()));
@@ -86,9 +85,9 @@ fn reply(reader: &Reader<'_>, handshake: &Handshake, secret: Option<&WebhookSecr
             let json = json.replace("$hmac", &serde_json::Value::from(hmac).to_string());
             (typed("application/json"), json.replace("$echo", &serde_json::Value::from(echo.as_str()).to_string()))
         }
-        (None, Some(Some(header))) => (vec![(header, echo.as_str())], String::new()),
-        (None, Some(None)) => (typed("text/plain; charset=utf-8"), echo.clone()),
-        (None, None) => (Vec::new(), String::new()),
+        (None, Some(header)) => (vec![(header, echo.as_str())], String::new()),
+        // Discord demands a content type even of an empty reply.
+        (None, None) => (typed("text/plain; charset=utf-8"), echo.clone()),
     };
     Ok(HandshakeReply { status: handshake.status, headers: headers.into_iter().collect(), body: body.into() })
 }

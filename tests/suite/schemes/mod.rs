@@ -1,8 +1,10 @@
 //! Signature schemes: steps 1 to 3, identity, handshakes, diagnosis, and the commands around them.
 
+mod commands;
 mod contracts;
 mod custom;
 mod diagnosis;
+mod docs;
 mod fields;
 mod fixture;
 mod handshakes;
@@ -10,4 +12,5 @@ mod headers;
 mod presets;
 mod properties;
 mod senders;
+mod served;
 mod shifting;
