@@ -1,1 +1,109 @@
-//! What operators ask and do.
+//! The operators' use cases. The commands, the admin API and the console all go through [`Operations`].
+
+mod erase;
+mod explain;
+mod housekeeping;
+mod overview;
+mod queries;
+mod recover;
+mod replay;
+mod walk;
+mod writes;
+
+use std::sync::Arc;
+
+use hookproof_domain::{
+    clock::{Clock, Timestamp},
+    gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+    history::{BadFilter, EventHistory, FromParams, KeptRejectionReader, Params, ReceiptHistory},
+    source::Sources,
+    store::StoreError,
+};
+
+use self::writes::Writes;
+pub use self::{erase::Erased, recover::Recovered, replay::Replayed, writes::OperationsWriter};
+use crate::{arrivals::Arrivals, telemetry::Telemetry};
+
+/// Answers operators' questions and makes their changes. Clones share everything.
+#[derive(Clone)]
+pub struct Operations {
+    parts: Arc<OperationsParts>,
+    writes: Arc<dyn Writes>,
+}
+
+/// What [`Operations`] works with, beside its transactions.
+pub struct OperationsParts {
+    /// The configured sources.
+    pub sources: Sources,
+    /// Reads receipts.
+    pub receipts: Arc<dyn ReceiptHistory>,
+    /// Reads events.
+    pub events: Arc<dyn EventHistory>,
+    /// Reads kept rejections.
+    pub kept: Arc<dyn KeptRejectionReader>,
+    /// The sources' secrets. Only `explain` and `recover` ask for them.
+    pub secrets: Arc<dyn WebhookSecretGateway>,
+    /// The tolerance.
+    pub policy: Arc<dyn WebhookPolicyGateway>,
+    /// Tells the time.
+    pub clock: Arc<dyn Clock>,
+    /// Is told of events that were recovered or replayed.
+    pub arrivals: Arrivals,
+    /// Is told of recovered events.
+    pub telemetry: Telemetry,
+}
+
+/// Why an operation gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum OperationError {
+    /// A filter cannot be used.
+    #[error(transparent)]
+    Filter(#[from] BadFilter),
+    /// Nothing has the id.
+    #[error("{0}")]
+    NotFound(String),
+    /// The event's body was erased or has expired.
+    #[error("{0}")]
+    Gone(String),
+    /// The store failed. The batches of a change that were done before stay done, and running it again does the rest.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A secret or the policy could not be read.
+    #[error(transparent)]
+    Gateway(#[from] GatewayError),
+}
+
+impl Operations {
+    /// The use cases, on a store whose transactions are `Tx`.
+    pub fn new<Tx: Send + Sync + 'static>(parts: OperationsParts, writer: OperationsWriter<Tx>) -> Self {
+        Self { parts: Arc::new(parts), writes: Arc::new(writer) }
+    }
+
+    /// Reads filters from names and values.
+    pub fn parse<T: FromParams>(
+        &self,
+        pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<T, BadFilter> {
+        Params::parse(pairs, self.now())
+    }
+
+    /// The configured sources.
+    pub fn sources(&self) -> &Sources {
+        &self.parts.sources
+    }
+
+    /// The current time.
+    pub fn now(&self) -> Timestamp {
+        self.parts.clock.now()
+    }
+}
+
+/// "1 event", "2 events".
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A sentence for each count that is not zero.
+fn remarks(remarks: &[(u64, &str)]) -> String {
+    remarks.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!(" {label}: {count}.")).collect()
+}

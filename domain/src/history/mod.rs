@@ -1,1 +1,26 @@
-//! Questions that operators ask of receipts and events.
+//! What operators ask about receipts and events, the answers they get, and the ports that give them.
+
+mod filter;
+mod overview;
+mod page;
+mod params;
+mod period;
+mod ports;
+mod records;
+mod selection;
+mod stats;
+
+pub use self::{
+    filter::{EventFilter, ReceiptFilter, is_rejection},
+    overview::{Backlog, Bucket, Overview, SourceOverview, Tally, Window, floor_time},
+    page::{Keyed, Page, Paging},
+    params::{BadFilter, FromParams, Params},
+    period::Period,
+    ports::{
+        EventEditor, EventHistory, FreedRejection, KeptRejectionReader, KeptRejectionRepository, ReceiptHistory,
+        TallyRepository,
+    },
+    records::{Attempt, EventBody, EventDetail, EventState},
+    selection::{Erasure, Needle, Recovery, Selection, claimed_subject},
+    stats::{Dimension, Grouping, StatsRow},
+};

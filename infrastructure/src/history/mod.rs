@@ -1,1 +1,18 @@
-//! The repositories that answer operators' questions.
+//! The repositories behind the operators' questions and changes.
+
+mod backlog;
+mod editor;
+mod event_search;
+mod events;
+mod kept;
+mod receipts;
+mod sql;
+mod tallies;
+
+pub use self::{
+    editor::SqlEventEditor,
+    events::SqlEventHistory,
+    kept::{SqlKeptRejectionReader, SqlKeptRejections},
+    receipts::SqlReceiptHistory,
+    tallies::SqlTallies,
+};

@@ -2,6 +2,8 @@
 
 mod embed;
 #[doc(hidden)]
+pub mod operations;
+#[doc(hidden)]
 pub mod scheduler;
 #[doc(hidden)]
 pub mod services;

@@ -6,6 +6,8 @@ mod context;
 mod exit;
 mod logging;
 mod migrate;
+mod operations;
+mod output;
 mod schemes;
 mod send;
 mod serve;
@@ -42,6 +44,10 @@ enum Command {
     Verify(verify::Args),
     /// List the signature schemes: what each signs, and what follows for retries
     Schemes(schemes::Args),
+    /// Look into the receipt log, explain rejections and recover them
+    Receipts(operations::receipts::Args),
+    /// Look into the stored events, replay them and erase them
+    Events(operations::events::Args),
     /// Delete what is past its retention, as the scheduler does, and print the counts
     Cleanup(cleanup::Args),
     /// Print a script that completes these commands in a shell
@@ -89,6 +95,8 @@ async fn run(Cli { config, command }: Cli) -> anyhow::Result<ExitCode> {
         Command::Send(args) => send::run(args, &context()?).await,
         Command::Verify(args) => verify::run(args, &context()?).await,
         Command::Schemes(args) => schemes::run(&args, &context()?),
+        Command::Receipts(args) => operations::receipts::run(args, &context()?).await,
+        Command::Events(args) => operations::events::run(args, &context()?).await,
         Command::Cleanup(args) => cleanup::run(args, &context()?).await,
         Command::Completions { shell } => completions(shell),
     }

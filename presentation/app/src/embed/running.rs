@@ -28,6 +28,7 @@ impl Hookproof {
     pub fn start(&self) -> Running {
         let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
         tasks.spawn(WebhookNonceCleanupScheduler::of(self.services()).run(stop.clone()));
+        tasks.spawn(crate::operations::wire(self.services()).keep_house(stop.clone()));
         tasks.close();
         Running { hookproof: self.clone(), tasks, stop, stopped_at: OnceLock::new() }
     }

@@ -1,0 +1,81 @@
+//! The chores of each minute: tallying receipts, and deleting kept rejections that are past their time.
+//!
+//! Tallies are derived afterwards, so intake pays nothing for them and has no row to contend for.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use chrono::TimeDelta;
+use hookproof_domain::{
+    clock::Timestamp,
+    history::{Period, Tally, Window, floor_time},
+    store::StoreError,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{Operations, writes::TallyStep};
+
+const EVERY: Duration = Duration::from_mins(1);
+/// A minute is tallied this long after its end, when no transaction can still add to it.
+const SETTLED_AFTER: TimeDelta = TimeDelta::minutes(2);
+/// The most receipts' time that one statement counts.
+const LONGEST_STEP: TimeDelta = TimeDelta::hours(12);
+const HOUR: TimeDelta = TimeDelta::hours(1);
+
+impl Operations {
+    /// Does the chores now and then once a minute, until `stop` is cancelled. Any number of instances may.
+    pub async fn keep_house(self, stop: CancellationToken) {
+        let chores = async {
+            loop {
+                if let Err(error) = self.do_chores().await {
+                    tracing::warn!(%error, db_code = error.code, "housekeeping failed, and will be tried again");
+                }
+                tokio::time::sleep(EVERY).await;
+            }
+        };
+        stop.run_until_cancelled(chores).await;
+    }
+
+    /// Deletes the kept rejections that are past their time, and brings the tallies up to date.
+    pub async fn do_chores(&self) -> Result<(), StoreError> {
+        while self.writes.expire(self.now()).await? > 0 {}
+        self.tally().await
+    }
+
+    pub(super) async fn tally(&self) -> Result<(), StoreError> {
+        let (receipts, now) = (&self.parts.receipts, self.now());
+        let goal = floor_time(now - SETTLED_AFTER, TimeDelta::minutes(1));
+        loop {
+            let from = receipts.tallied_until().await?;
+            // No window looks further back than the week.
+            let since = from.unwrap_or_default().max(Window::Week.start(now));
+            if since >= goal {
+                return Ok(());
+            }
+            let to = goal.min(since + LONGEST_STEP);
+            let mut tallies = receipts.count_minutes(Period { since: Some(since), until: Some(to) }).await?;
+            let replaces = match from {
+                None => Timestamp::default(),
+                Some(from) if by_minute_from(from) == by_minute_from(to) => from,
+                Some(from) => {
+                    tallies.extend(receipts.tallies(by_minute_from(from)..from).await?);
+                    by_minute_from(from)
+                }
+            };
+            self.writes.tally(&TallyStep { from, to, replaces, tallies: fold(tallies, by_minute_from(to)) }).await?;
+        }
+    }
+}
+
+/// Only the window of one hour needs minutes. Earlier tallies are of whole hours, so a week has few of them.
+fn by_minute_from(tallied_until: Timestamp) -> Timestamp {
+    floor_time(tallied_until, HOUR) - HOUR
+}
+
+fn fold(tallies: Vec<Tally>, by_minute_from: Timestamp) -> Vec<Tally> {
+    let mut folded = BTreeMap::new();
+    for Tally { start, source, outcome, count } in tallies {
+        let start = if start < by_minute_from { floor_time(start, HOUR) } else { start };
+        *folded.entry((start, source, outcome)).or_default() += count;
+    }
+    folded.into_iter().map(|((start, source, outcome), count)| Tally { start, source, outcome, count }).collect()
+}

@@ -1,0 +1,159 @@
+//! Accepting kept rejections that verify now that a secret has been mended.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    net::IpAddr,
+};
+
+use hookproof_domain::{
+    clock::Timestamp,
+    history::{BadFilter, Period, Recovery},
+    identity::Identity,
+    kept_rejection::{KEPT_FOR, KeptRejection},
+    receipt::Outcome,
+    source::Source,
+    verification::{self, Examination, Facts, Verdict, VerifiedWebhook},
+};
+use serde::Serialize;
+
+use super::{OperationError, Operations, counted, remarks};
+use crate::receive::Entry;
+
+/// What a recovery did or, in a dry run, would do.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Recovered {
+    /// Whether nothing was changed.
+    pub dry_run: bool,
+    /// The kept rejections that were examined again: the sum of the other counts.
+    pub examined: u64,
+    /// Those that became events.
+    pub recovered: u64,
+    /// Those that verify, but whose event was stored already.
+    pub duplicates: u64,
+    /// Those that verify, but are no event or break the scheme's payload rules. They stay kept.
+    pub invalid: u64,
+    /// Those that still fail verification. They stay kept.
+    pub still_rejected: u64,
+}
+
+/// A kept rejection that has passed steps 1 to 3.
+pub(super) struct Verified<'a> {
+    pub(super) kept: &'a KeptRejection,
+    source: &'a Source,
+    facts: Facts,
+    webhook: VerifiedWebhook,
+    client_ip: Option<IpAddr>,
+    at: Timestamp,
+}
+
+impl Operations {
+    /// Examines kept rejections as of their arrival, oldest first, and stores the events of those that pass.
+    ///
+    /// Identity alone then decides: the nonce may since have been used by the sender's own retry.
+    pub async fn recover(&self, recovery: &Recovery, dry_run: bool) -> Result<Recovered, OperationError> {
+        let source = self.configured(&recovery.source)?;
+        let period = Period { since: recovery.period.since.max(Some(self.now() - KEPT_FOR)), ..recovery.period };
+        // Rejections that arrive meanwhile are left for the next run, so that a flood cannot keep this one going.
+        let started = self.now();
+        let (mut report, mut after, mut seen) = (Recovered { dry_run, ..Recovered::default() }, None, BTreeSet::new());
+        loop {
+            let batch = self.parts.kept.batch(Some(source.name.as_str()), period, after).await?;
+            let Some(last) = batch.last() else { break };
+            let verified = self.examine_again(source, &batch, &mut report).await?;
+            let outcomes =
+                if dry_run { self.foresee(&verified, &mut seen).await? } else { self.admit(verified).await? };
+            for outcome in outcomes {
+                *if outcome == Outcome::Ok { &mut report.recovered } else { &mut report.duplicates } += 1;
+            }
+            if last.received_at > started {
+                break;
+            }
+            after = Some(last.request_id);
+        }
+        let Recovered { recovered, duplicates, invalid, still_rejected, .. } = report;
+        if !dry_run && recovered + duplicates > 0 {
+            tracing::info!(source = %source.name, recovered, duplicates, still_rejected, "rejections recovered");
+        }
+        Ok(Recovered { examined: recovered + duplicates + invalid + still_rejected, ..report })
+    }
+
+    fn configured(&self, name: &str) -> Result<&Source, BadFilter> {
+        let names = || self.sources().iter().map(|source| source.name.as_str()).collect::<Vec<_>>().join(", ");
+        let source = self.sources().get(name);
+        source.map(AsRef::as_ref).ok_or_else(|| BadFilter::value("source", name, &format!("one of {}", names())))
+    }
+
+    async fn examine_again<'a>(
+        &self,
+        source: &'a Source,
+        batch: &'a [KeptRejection],
+        report: &mut Recovered,
+    ) -> Result<Vec<Verified<'a>>, OperationError> {
+        let secrets = self.parts.secrets.secrets(&source.name).await?;
+        let tolerance = self.parts.policy.timestamp_tolerance(&source.name).await?;
+        let mut verified = Vec::new();
+        for kept in batch {
+            let Examination { facts, verdict } =
+                verification::examine(source, &kept.request, &secrets, tolerance, kept.received_at);
+            match verdict {
+                Verdict::Verified(webhook) => {
+                    let webhook = webhook.without_nonce();
+                    verified.push(Verified { kept, source, facts, webhook, client_ip: None, at: self.now() });
+                }
+                Verdict::Rejected(_) => report.still_rejected += 1,
+                Verdict::Handshake(_) | Verdict::InvalidPayload(..) => report.invalid += 1,
+            }
+        }
+        Ok(verified)
+    }
+
+    async fn admit(&self, mut verified: Vec<Verified<'_>>) -> Result<Vec<Outcome>, OperationError> {
+        let ids: Vec<_> = verified.iter().map(|verified| verified.kept.request_id).collect();
+        let rejected = self.parts.receipts.find(&ids).await?.into_iter();
+        let senders: BTreeMap<_, _> = rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect();
+        verified.iter_mut().for_each(|verified| verified.client_ip = senders.get(&verified.kept.request_id).copied());
+
+        let receipts = self.writes.recover(&verified, self.now()).await?;
+        for receipt in receipts.iter().filter(|receipt| receipt.outcome == Outcome::Ok) {
+            self.parts.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
+            self.parts.arrivals.announce(&receipt.source);
+        }
+        Ok(receipts.iter().map(|receipt| receipt.outcome).collect())
+    }
+
+    /// The outcomes that [`Self::admit`] would give, if the identities in `seen` had been admitted before.
+    async fn foresee(
+        &self,
+        verified: &[Verified<'_>],
+        seen: &mut BTreeSet<Identity>,
+    ) -> Result<Vec<Outcome>, OperationError> {
+        let identities: Vec<_> = verified.iter().map(|verified| verified.webhook.identity()).collect();
+        seen.extend(self.parts.events.taken(&identities).await?);
+        Ok(identities.into_iter().map(|new| if seen.insert(new) { Outcome::Ok } else { Outcome::Duplicate }).collect())
+    }
+}
+
+impl Verified<'_> {
+    /// Its entry, with a new receipt.
+    pub(super) fn entry(&self) -> Entry {
+        let verdict = Verdict::Verified(Box::new(self.webhook.clone()));
+        let examination = Examination { facts: self.facts.clone(), verdict };
+        let mut entry = Entry::examined(self.source, &self.kept.request, examination, self.at);
+        entry.receipt.client_ip = self.client_ip;
+        entry
+    }
+}
+
+impl fmt::Display for Recovered {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.dry_run { "Would recover" } else { "Recovered" };
+        let (events, kept) = (counted(self.recovered, "event"), counted(self.examined, "kept rejection"));
+        let remarks = remarks(&[
+            (self.duplicates, "Duplicates of stored events"),
+            (self.invalid, "Well signed, but not valid events"),
+            (self.still_rejected, "Still failing verification"),
+        ]);
+        write!(formatter, "{verb} {events} from {kept}.{remarks}")
+    }
+}

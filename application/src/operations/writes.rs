@@ -1,0 +1,147 @@
+//! Every transaction of the operators' use cases. Each is one small batch, and is run again if it loses a conflict.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    clock::Timestamp,
+    history::{EventEditor, EventState, KeptRejectionRepository, Tally, TallyRepository},
+    id::Id,
+    receipt::Receipt,
+    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError, Transactions},
+};
+
+use super::{recover::Verified, replay};
+use crate::receive::Recorder;
+
+/// What [`Operations`](super::Operations) writes through.
+pub struct OperationsWriter<Tx> {
+    /// Opens and ends transactions.
+    pub transactions: Arc<dyn Transactions<Tx>>,
+    /// Stores recovered events, as intake does.
+    pub recorder: Arc<Recorder<Tx>>,
+    /// Replays and erases.
+    pub editor: Arc<dyn EventEditor<Tx>>,
+    /// Deletes kept rejections.
+    pub kept: Arc<dyn KeptRejectionRepository<Tx>>,
+    /// Stores tallies.
+    pub tallies: Arc<dyn TallyRepository<Tx>>,
+}
+
+/// [`OperationsWriter`] without its type of transaction.
+#[async_trait]
+pub(super) trait Writes: Send + Sync {
+    /// Replays those that can be, and returns the state that each was in.
+    async fn replay(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError>;
+
+    /// Erases the events, and returns the state that each was in.
+    async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError>;
+
+    /// Deletes kept rejections, and returns how many were still there.
+    async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError>;
+
+    /// Deletes a batch of kept rejections that are past their time, and returns how many.
+    async fn expire(&self, now: Timestamp) -> Result<u64, StoreError>;
+
+    /// Turns kept rejections into events, and returns the new receipts. Those that are no longer kept get none.
+    async fn recover(&self, verified: &[Verified<'_>], now: Timestamp) -> Result<Vec<Receipt>, StoreError>;
+
+    /// Stores a step of tallying, unless another instance has.
+    async fn tally(&self, step: &TallyStep) -> Result<(), StoreError>;
+}
+
+/// Tallies that take the place of those from `replaces` on, moving the tallied time `from` one value `to` another.
+pub(super) struct TallyStep {
+    pub(super) from: Option<Timestamp>,
+    pub(super) to: Timestamp,
+    pub(super) replaces: Timestamp,
+    pub(super) tallies: Vec<Tally>,
+}
+
+/// Runs the block in a transaction, and commits. The future of an async closure cannot be required to be `Send`.
+macro_rules! in_transaction {
+    ($writer:ident, $transaction:ident => $work:block) => {{
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let opened = $writer.transactions.begin(Lane::Work);
+            let $transaction = &opened;
+            let result: Result<_, StoreError> = async { $work }.await;
+            let result = match result {
+                Ok(value) => $writer.transactions.commit(opened).await.map(|()| value),
+                Err(error) => {
+                    $writer.transactions.rollback(opened).await;
+                    Err(error)
+                }
+            };
+            if attempts == CONFLICT_ATTEMPTS || !result.as_ref().is_err_and(|error| error.failure == Failure::Conflict)
+            {
+                break result;
+            }
+        }
+    }};
+}
+
+#[async_trait]
+impl<Tx: Send + Sync> Writes for OperationsWriter<Tx> {
+    async fn replay(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError> {
+        in_transaction!(self, transaction => {
+            let states = self.editor.lock(transaction, ids).await?;
+            let ids = ids_where(&states, |state| replay::obstacle(state).is_none());
+            self.editor.requeue(transaction, &ids, now).await?;
+            Ok(states)
+        })
+    }
+
+    async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError> {
+        in_transaction!(self, transaction => {
+            let states = self.editor.lock(transaction, ids).await?;
+            let ids = ids_where(&states, |state| state.event.erased_at.is_none());
+            self.editor.erase(transaction, &ids, now).await?;
+            Ok(states)
+        })
+    }
+
+    async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError> {
+        in_transaction!(self, transaction => {
+            let freed = self.kept.remove(transaction, ids).await?;
+            self.kept.free_room(transaction, &freed).await?;
+            Ok(freed.len() as u64)
+        })
+    }
+
+    async fn expire(&self, now: Timestamp) -> Result<u64, StoreError> {
+        in_transaction!(self, transaction => { self.kept.expire(transaction, now).await })
+    }
+
+    async fn recover(&self, verified: &[Verified<'_>], now: Timestamp) -> Result<Vec<Receipt>, StoreError> {
+        let ids: Vec<_> = verified.iter().map(|verified| verified.kept.request_id).collect();
+        in_transaction!(self, transaction => {
+            // Whoever deletes a kept row decides its fate, so neither a second recovery nor an erasure is overtaken.
+            let freed = self.kept.remove(transaction, &ids).await?;
+            let won: BTreeSet<_> = freed.iter().map(|freed| freed.id).collect();
+            let won: Vec<_> = verified.iter().filter(|verified| won.contains(&verified.kept.request_id)).collect();
+            let mut entries: Vec<_> = won.iter().map(|verified| verified.entry()).collect();
+            self.recorder.admit(transaction, &mut entries, now).await?;
+            for (entry, verified) in entries.iter_mut().zip(won) {
+                entry.receipt.detail = Some(format!("recovered from the rejected request {}", verified.kept.request_id));
+            }
+            self.recorder.write(transaction, &entries, None).await?;
+            self.kept.free_room(transaction, &freed).await?;
+            Ok(entries.into_iter().map(|entry| entry.receipt).collect())
+        })
+    }
+
+    async fn tally(&self, step: &TallyStep) -> Result<(), StoreError> {
+        in_transaction!(self, transaction => {
+            if self.tallies.advance(transaction, step.from, step.to).await? {
+                self.tallies.replace(transaction, step.replaces, &step.tallies).await?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn ids_where(states: &[EventState], wanted: impl Fn(&EventState) -> bool) -> Vec<Id> {
+    states.iter().filter(|state| wanted(state)).map(|state| state.event.id).collect()
+}

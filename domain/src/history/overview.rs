@@ -1,0 +1,129 @@
+//! The state of the whole service at a glance.
+
+use std::collections::BTreeMap;
+
+use chrono::{DurationRound, TimeDelta};
+use serde::Serialize;
+use strum::{Display, EnumString, VariantArray};
+
+use super::{BadFilter, FromParams, Params, params::one_of};
+use crate::{
+    clock::Timestamp,
+    receipt::{Outcome, Receipt},
+};
+
+/// How far back an overview looks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Display, EnumString, VariantArray)]
+#[strum(ascii_case_insensitive)]
+pub enum Window {
+    /// An hour, by the minute.
+    #[serde(rename = "1h")]
+    #[strum(serialize = "1h")]
+    Hour,
+    /// A day, by the hour.
+    #[default]
+    #[serde(rename = "24h")]
+    #[strum(serialize = "24h")]
+    Day,
+    /// A week, in steps of six hours.
+    #[serde(rename = "7d")]
+    #[strum(serialize = "7d")]
+    Week,
+}
+
+/// Outcomes over time, and how each source is doing.
+#[derive(Debug, Clone, Serialize)]
+pub struct Overview {
+    /// How far back it looks.
+    pub window: Window,
+    /// The start of the first bucket: the window's start, rounded down to a whole step.
+    pub since: Timestamp,
+    /// The length of a bucket.
+    pub step_seconds: i64,
+    /// Every step up to now, oldest first.
+    pub buckets: Vec<Bucket>,
+    /// The configured sources, and any other that has requests in the window or unfinished events.
+    pub sources: Vec<SourceOverview>,
+    /// When the latest cleanup that succeeded began.
+    pub last_cleanup: Option<Timestamp>,
+}
+
+/// The requests of one step.
+#[derive(Debug, Clone, Serialize)]
+pub struct Bucket {
+    /// When the step starts.
+    pub start: Timestamp,
+    /// The requests by outcome. Outcomes with none are left out.
+    pub counts: BTreeMap<Outcome, u64>,
+}
+
+/// How one source is doing.
+#[derive(Debug, Clone, Serialize)]
+pub struct SourceOverview {
+    /// Its name. All unknown sources count as one.
+    pub source: String,
+    /// Its requests in the window, by outcome.
+    pub counts: BTreeMap<Outcome, u64>,
+    /// Its unfinished events.
+    pub backlog: Backlog,
+    /// Its latest receipt, however old.
+    pub last_receipt: Option<Receipt>,
+}
+
+/// A source's events that are not completed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Backlog {
+    /// How many wait for an attempt.
+    pub pending: u64,
+    /// How many are leased to a consumer.
+    pub processing: u64,
+    /// How many were given up on.
+    pub dead: u64,
+    /// When the oldest pending or processing one was accepted.
+    pub oldest_waiting_at: Option<Timestamp>,
+}
+
+/// How many requests of one source and outcome arrived in a minute or an hour.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tally {
+    /// The start of that time.
+    pub start: Timestamp,
+    /// The source. All unknown sources count as one.
+    pub source: String,
+    /// The outcome.
+    pub outcome: Outcome,
+    /// The sum of the receipts' counts.
+    pub count: u64,
+}
+
+/// The start of the step in which `at` lies.
+pub fn floor_time(at: Timestamp, step: TimeDelta) -> Timestamp {
+    at.duration_trunc(step).unwrap_or(at)
+}
+
+impl Window {
+    /// The length of a bucket.
+    pub fn step(self) -> TimeDelta {
+        match self {
+            Self::Hour => TimeDelta::minutes(1),
+            Self::Day => TimeDelta::hours(1),
+            Self::Week => TimeDelta::hours(6),
+        }
+    }
+
+    /// The start of the first bucket, at the time `now`.
+    pub fn start(self, now: Timestamp) -> Timestamp {
+        let hours = match self {
+            Self::Hour => 1,
+            Self::Day => 24,
+            Self::Week => 7 * 24,
+        };
+        floor_time(now - TimeDelta::hours(hours), self.step())
+    }
+}
+
+impl FromParams for Window {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        Ok(params.one("window", &one_of(Self::VARIANTS), |text| text.parse().ok())?.unwrap_or_default())
+    }
+}

@@ -1,0 +1,76 @@
+//! Pages, newest first. A page starts at a key, so a deep one costs what the first does and arrivals shift nothing.
+
+use serde::Serialize;
+
+use super::{BadFilter, FromParams, Params};
+use crate::{event::Event, id::Id, receipt::Receipt};
+
+/// Which page is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Paging {
+    /// The most records on it.
+    pub limit: usize,
+    /// The `next` of the page before it.
+    pub cursor: Option<Id>,
+}
+
+/// Some records, newest first.
+#[derive(Debug, Clone, Serialize)]
+pub struct Page<T> {
+    /// The records.
+    pub items: Vec<T>,
+    /// The cursor of the next page, if there are more records.
+    pub next: Option<Id>,
+}
+
+/// A record that is listed in the order of its id.
+pub trait Keyed {
+    /// The id.
+    fn key(&self) -> Id;
+}
+
+impl Paging {
+    /// The size of a page when none is asked for.
+    pub const DEFAULT_LIMIT: usize = 50;
+    /// The largest page.
+    pub const MAX_LIMIT: usize = 1000;
+
+    /// The same page with one more record, whose presence tells that there is a next page.
+    pub fn with_lookahead(self) -> Self {
+        Self { limit: self.limit.saturating_add(1), ..self }
+    }
+
+    /// The page, from the records read for [`Self::with_lookahead`].
+    pub fn cut<T: Keyed>(self, mut items: Vec<T>) -> Page<T> {
+        let more = items.len() > self.limit;
+        items.truncate(self.limit);
+        Page { next: items.last().filter(|_| more).map(Keyed::key), items }
+    }
+}
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self { limit: Self::DEFAULT_LIMIT, cursor: None }
+    }
+}
+
+impl FromParams for Paging {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let limit = |text: &str| text.parse().ok().filter(|limit| (1..=Self::MAX_LIMIT).contains(limit));
+        let limit = params.one("limit", &format!("a number from 1 to {}", Self::MAX_LIMIT), limit)?;
+        let cursor = params.one("cursor", "the `next` of the page before", |text| text.parse().ok())?;
+        Ok(Self { limit: limit.unwrap_or(Self::DEFAULT_LIMIT), cursor })
+    }
+}
+
+impl Keyed for Receipt {
+    fn key(&self) -> Id {
+        self.request_id
+    }
+}
+
+impl Keyed for Event {
+    fn key(&self) -> Id {
+        self.id
+    }
+}

@@ -1,0 +1,136 @@
+//! The ports of the operators' use cases. Those without a transaction only read, and take no lock.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use async_trait::async_trait;
+
+use super::{
+    Attempt, Backlog, EventBody, EventFilter, EventState, Grouping, Needle, Paging, Period, ReceiptFilter, StatsRow,
+    Tally,
+};
+use crate::{
+    clock::Timestamp, event::Event, id::Id, identity::Identity, kept_rejection::KeptRejection, receipt::Receipt,
+    store::StoreError,
+};
+
+/// Reads the receipt log.
+#[async_trait]
+pub trait ReceiptHistory: Send + Sync {
+    /// The newest matches below the cursor.
+    async fn list(&self, filter: &ReceiptFilter, paging: Paging) -> Result<Vec<Receipt>, StoreError>;
+
+    /// Those of these receipts that exist, newest first.
+    async fn find(&self, ids: &[Id]) -> Result<Vec<Receipt>, StoreError>;
+
+    /// Totals of the matches, in no order, counted from the log itself.
+    async fn stats(&self, filter: &ReceiptFilter, grouping: &Grouping) -> Result<Vec<StatsRow>, StoreError>;
+
+    /// Totals of each minute of the period, counted from the log itself.
+    async fn count_minutes(&self, period: Period) -> Result<Vec<Tally>, StoreError>;
+
+    /// The stored tallies that start within these times.
+    async fn tallies(&self, starts: Range<Timestamp>) -> Result<Vec<Tally>, StoreError>;
+
+    /// The time before which receipts have been tallied.
+    async fn tallied_until(&self) -> Result<Option<Timestamp>, StoreError>;
+
+    /// When the latest cleanup that succeeded began.
+    async fn last_cleanup(&self) -> Result<Option<Timestamp>, StoreError>;
+}
+
+/// Reads events.
+#[async_trait]
+pub trait EventHistory: Send + Sync {
+    /// The newest matches below the cursor.
+    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<Event>, StoreError>;
+
+    /// Those of these events that exist and match, newest first.
+    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<Event>, StoreError>;
+
+    /// The state of those of these events that exist.
+    async fn states(&self, ids: &[Id]) -> Result<Vec<EventState>, StoreError>;
+
+    /// The event's attempts, oldest first.
+    async fn attempts(&self, id: Id) -> Result<Vec<Attempt>, StoreError>;
+
+    /// The event's content, unless it was erased or has expired.
+    async fn body(&self, id: Id) -> Result<Option<EventBody>, StoreError>;
+
+    /// Those of these events whose body holds the text.
+    async fn containing(&self, ids: &[Id], needle: &Needle) -> Result<BTreeSet<Id>, StoreError>;
+
+    /// Those of these identities that have an event.
+    async fn taken(&self, identities: &[Identity]) -> Result<BTreeSet<Identity>, StoreError>;
+
+    /// The unfinished events of each source that has any. Completed events add nothing to its cost.
+    async fn backlog(&self) -> Result<BTreeMap<String, Backlog>, StoreError>;
+}
+
+/// Changes events on an operator's word.
+#[async_trait]
+pub trait EventEditor<Tx>: Send + Sync {
+    /// Locks those of these events that exist. Their state holds until the transaction ends, bodies included.
+    async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<EventState>, StoreError>;
+
+    /// Makes locked events due at `now`, with their earlier attempts no longer counted against them.
+    async fn requeue(&self, transaction: &Tx, ids: &[Id], now: Timestamp) -> Result<(), StoreError>;
+
+    /// Deletes the content of locked events, and completes them: no lease on them holds any longer.
+    async fn erase(&self, transaction: &Tx, ids: &[Id], now: Timestamp) -> Result<(), StoreError>;
+}
+
+/// Reads kept rejections, whether or not they are past their time.
+#[async_trait]
+pub trait KeptRejectionReader: Send + Sync {
+    /// The request of this receipt, if it is kept.
+    async fn find(&self, id: Id) -> Result<Option<KeptRejection>, StoreError>;
+
+    /// The oldest ones after the id `after`, as many as fit in a few MiB; none only at the end.
+    async fn batch(
+        &self,
+        source: Option<&str>,
+        period: Period,
+        after: Option<Id>,
+    ) -> Result<Vec<KeptRejection>, StoreError>;
+}
+
+/// Deletes kept rejections.
+#[async_trait]
+pub trait KeptRejectionRepository<Tx>: Send + Sync {
+    /// Deletes those that still exist, and returns them. Of two transactions, only one gets each.
+    ///
+    /// The caller must pass the result to [`Self::free_room`] before it commits.
+    async fn remove(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<FreedRejection>, StoreError>;
+
+    /// Gives their room back to their sources. It locks the totals, so it comes after any claim of identities.
+    async fn free_room(&self, transaction: &Tx, freed: &[FreedRejection]) -> Result<(), StoreError>;
+
+    /// Deletes a small batch of those that are past their time, and returns how many; 0 when none is left.
+    async fn expire(&self, transaction: &Tx, now: Timestamp) -> Result<u64, StoreError>;
+}
+
+/// A kept rejection that has been deleted.
+#[derive(Debug, Clone)]
+pub struct FreedRejection {
+    /// The id of its receipt.
+    pub id: Id,
+    /// Its source.
+    pub source: String,
+    /// The room that it took.
+    pub bytes: i64,
+}
+
+/// Writes the tallies.
+#[async_trait]
+pub trait TallyRepository<Tx>: Send + Sync {
+    /// Moves the time before which receipts are tallied, unless it is no longer `from`. Returns whether it did.
+    ///
+    /// It locks that time, so of the instances that counted the same receipts only one stores its result.
+    async fn advance(&self, transaction: &Tx, from: Option<Timestamp>, to: Timestamp) -> Result<bool, StoreError>;
+
+    /// Puts these in place of all tallies that start at or after `since`.
+    async fn replace(&self, transaction: &Tx, since: Timestamp, tallies: &[Tally]) -> Result<(), StoreError>;
+}

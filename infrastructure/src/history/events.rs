@@ -1,0 +1,102 @@
+//! Reading events, their attempts and their bodies.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    event::Event,
+    history::{Attempt, Backlog, EventBody, EventFilter, EventHistory, EventState, Needle, Paging},
+    id::Id,
+    identity::Identity,
+    store::{Lane, StoreError},
+};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder};
+
+use super::{
+    backlog, event_search,
+    sql::{BODIES, EVENTS, KeyRow, Sql, binary_id},
+};
+use crate::{
+    database::{Connection, Database, bulk, store_error},
+    entity::{attempt, body, event, headers, identity},
+};
+
+/// The stored events.
+pub struct SqlEventHistory(Connection);
+
+impl SqlEventHistory {
+    /// Reads from this database.
+    pub fn new(database: &Database) -> Self {
+        Self(database.reader(Lane::Report))
+    }
+}
+
+#[async_trait]
+impl EventHistory for SqlEventHistory {
+    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<Event>, StoreError> {
+        event_search::list(&self.0, filter, paging).await
+    }
+
+    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<Event>, StoreError> {
+        event_search::find(&self.0, ids, filter).await
+    }
+
+    async fn states(&self, ids: &[Id]) -> Result<Vec<EventState>, StoreError> {
+        states(&self.0, ids, |query| query).await
+    }
+
+    async fn attempts(&self, id: Id) -> Result<Vec<Attempt>, StoreError> {
+        let rows = attempt::Entity::find().filter(attempt::Column::Id.eq(&id.as_bytes()[..]));
+        let rows = rows.order_by_asc(attempt::Column::Attempt).all(&self.0).await.map_err(store_error)?;
+        let read = |row: attempt::Model| Attempt {
+            attempt: row.attempt.unsigned_abs(),
+            started_at: row.started_at.and_utc(),
+            finished_at: row.finished_at.and_utc(),
+            result: row.result,
+            code: row.code,
+            error: row.error,
+        };
+        Ok(rows.into_iter().map(read).collect())
+    }
+
+    async fn body(&self, id: Id) -> Result<Option<EventBody>, StoreError> {
+        let row = body::Entity::find_by_id(id.as_bytes().to_vec()).one(&self.0).await.map_err(store_error)?;
+        Ok(row.map(|row| EventBody { headers: headers::decode(&row.headers), bytes: row.body.into() }))
+    }
+
+    async fn containing(&self, ids: &[Id], needle: &Needle) -> Result<BTreeSet<Id>, StoreError> {
+        let any = needle.spellings().map(|_| "INSTR(body, ?) > 0").collect::<Vec<_>>().join(" OR ");
+        let holds = |query: Sql| query.bind(&format!("AND ({any})"), needle.spellings());
+        BODIES.rows::<KeyRow>(&self.0, "id", ids, holds).await?.into_iter().map(|row| binary_id(row.id)).collect()
+    }
+
+    async fn taken(&self, identities: &[Identity]) -> Result<BTreeSet<Identity>, StoreError> {
+        let mut taken = BTreeSet::new();
+        for list in bulk::in_lists(identities).collect::<Vec<_>>() {
+            let listed = identity::Column::Identity.is_in(list.iter().map(|identity| &identity.as_bytes()[..]));
+            let rows = identity::Entity::find().filter(listed).all(&self.0).await.map_err(store_error)?;
+            taken.extend(rows.into_iter().filter_map(|row| row.identity.try_into().ok()).map(Identity::from_bytes));
+        }
+        Ok(taken)
+    }
+
+    async fn backlog(&self) -> Result<BTreeMap<String, Backlog>, StoreError> {
+        backlog::read(&self.0).await
+    }
+}
+
+/// Bodies are read after the events, so if `finish` locks those, no body that is seen can still be deleted.
+pub(super) async fn states(
+    on: &impl ConnectionTrait,
+    ids: &[Id],
+    finish: fn(Sql) -> Sql,
+) -> Result<Vec<EventState>, StoreError> {
+    let rows = EVENTS.rows::<event::Model>(on, "*", ids, finish).await?;
+    let bodies = BODIES.rows::<KeyRow>(on, "id", ids, |query| query).await?;
+    let bodies: BTreeSet<_> = bodies.into_iter().map(|row| row.id).collect();
+    let state = |row: event::Model| {
+        let (due_at, has_body) = (row.due_at.map(|at| at.and_utc()), bodies.contains(&row.id));
+        Ok(EventState { event: row.try_into()?, due_at, has_body })
+    };
+    rows.into_iter().map(state).collect()
+}

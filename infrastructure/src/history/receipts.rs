@@ -1,0 +1,148 @@
+//! Reading the receipt log. Each filter has an index that lists its matches newest first.
+
+use std::ops::Range;
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    clock::Timestamp,
+    history::{Dimension, Grouping, Paging, Period, ReceiptFilter, ReceiptHistory, StatsRow, Tally},
+    id::Id,
+    receipt::{Outcome, Receipt},
+    source::SourceName,
+    store::{Lane, StoreError},
+};
+use sea_orm::{ConnectionTrait, QueryResult};
+use strum::VariantArray;
+
+use super::{
+    sql::{Index, RECEIPTS, Sql, text_id},
+    tallies,
+};
+use crate::{
+    database::{Connection, Database, Marker, store_error},
+    entity::{receipt, unreadable},
+};
+
+/// The receipt log and its tallies.
+pub struct SqlReceiptHistory(Connection);
+
+/// MySQL's `SUM` is a decimal.
+pub(super) const TOTAL: &str = "CAST(SUM(`count`) AS SIGNED)";
+
+impl SqlReceiptHistory {
+    /// Reads from this database.
+    pub fn new(database: &Database) -> Self {
+        Self(database.reader(Lane::Report))
+    }
+
+    fn matching(&self, columns: &str, index: Index, filter: &ReceiptFilter, before: Option<Id>) -> Sql {
+        (RECEIPTS.select(&self.0, columns, index).and("source =", filter.source.as_deref()))
+            .among("outcome", filter.outcomes.iter().map(<&str>::from))
+            .and("event_id =", filter.event_id.as_deref())
+            .and("delivery_id =", filter.delivery_id.as_deref())
+            .and("trace_id =", filter.trace_id.as_deref())
+            .within(&RECEIPTS, filter.period, before)
+    }
+}
+
+#[async_trait]
+impl ReceiptHistory for SqlReceiptHistory {
+    async fn list(&self, filter: &ReceiptFilter, paging: Paging) -> Result<Vec<Receipt>, StoreError> {
+        let Some(filter) = spelled_out(filter) else { return Ok(Vec::new()) };
+        let index = id_index(&filter).unwrap_or(match (&filter.source, filter.outcomes.is_empty()) {
+            (Some(_), _) => Index::On("source_outcome"),
+            (None, false) => Index::On("outcome"),
+            (None, true) => Index::Primary,
+        });
+        if id_index(&filter).is_some() || filter.outcomes.len() <= 1 {
+            let query = self.matching("*", index, &filter, paging.cursor).newest(&RECEIPTS, paging.limit);
+            return query.rows::<receipt::Model>(&self.0).await?.into_iter().map(TryInto::try_into).collect();
+        }
+        let branch = |outcome: &Outcome| {
+            let filter = ReceiptFilter { outcomes: vec![*outcome], ..filter.clone() };
+            self.matching(RECEIPTS.key, index, &filter, paging.cursor)
+        };
+        let keys: Vec<String> =
+            RECEIPTS.merge(&self.0, filter.outcomes.iter().map(branch).collect(), paging.limit).await?;
+        self.find(&keys.iter().map(text_id).collect::<Result<Vec<_>, _>>()?).await
+    }
+
+    async fn find(&self, ids: &[Id]) -> Result<Vec<Receipt>, StoreError> {
+        let rows = RECEIPTS.rows::<receipt::Model>(&self.0, "*", ids, |query| query.push("ORDER BY request_id"));
+        rows.await?.into_iter().rev().map(TryInto::try_into).collect()
+    }
+
+    async fn stats(&self, filter: &ReceiptFilter, grouping: &Grouping) -> Result<Vec<StatsRow>, StoreError> {
+        let Some(filter) = spelled_out(filter) else { return Ok(Vec::new()) };
+        let groups = ["source", "outcome"].into_iter().chain(grouping.0.iter().map(|by| expression(*by).0));
+        let groups = groups.collect::<Vec<_>>().join(", ");
+        // Every match is read, so for a common source a scan may well beat its index.
+        let unindexed = if filter.outcomes.is_empty() { Index::Primary } else { Index::PlannersChoice };
+        let query = self.matching(&format!("{TOTAL}, {groups}"), id_index(&filter).unwrap_or(unindexed), &filter, None);
+        let rows = self.0.query_all_raw(query.push(&format!("GROUP BY {groups}")).into()).await;
+        rows.map_err(store_error)?.iter().map(|row| stats_row(row, grouping)).collect()
+    }
+
+    async fn count_minutes(&self, period: Period) -> Result<Vec<Tally>, StoreError> {
+        tallies::count_minutes(&self.0, period).await
+    }
+
+    async fn tallies(&self, starts: Range<Timestamp>) -> Result<Vec<Tally>, StoreError> {
+        tallies::stored(&self.0, starts).await
+    }
+
+    async fn tallied_until(&self) -> Result<Option<Timestamp>, StoreError> {
+        Marker::Tallied.read(&self.0).await
+    }
+
+    async fn last_cleanup(&self) -> Result<Option<Timestamp>, StoreError> {
+        Marker::Cleanup.read(&self.0).await
+    }
+}
+
+/// The filter with its outcomes listed wherever it has a source, as the index needs; `None` if nothing can match.
+fn spelled_out(filter: &ReceiptFilter) -> Option<ReceiptFilter> {
+    let mut filter = filter.clone();
+    if filter.source.is_some() && filter.outcomes.is_empty() {
+        filter.outcomes = Outcome::VARIANTS.to_vec();
+    }
+    if filter.source.take_if(|source| source == SourceName::UNKNOWN).is_some() {
+        filter.outcomes = vec![filter.outcomes.into_iter().find(|outcome| *outcome == Outcome::UnknownSource)?];
+    }
+    Some(filter)
+}
+
+/// An id has few receipts, so its index beats any other.
+fn id_index(filter: &ReceiptFilter) -> Option<Index> {
+    let ids = [("delivery_id", &filter.delivery_id), ("event_id", &filter.event_id), ("trace_id", &filter.trace_id)];
+    ids.into_iter().find(|(_, value)| value.is_some()).map(|(column, _)| Index::On(column))
+}
+
+/// The SQL of a dimension, and for a time the text that completes it to RFC 3339.
+pub(super) fn expression(dimension: Dimension) -> (&'static str, Option<&'static str>) {
+    match dimension {
+        Dimension::Day => ("SUBSTR(received_at, 1, 10)", Some("T00:00:00Z")),
+        Dimension::Hour => ("SUBSTR(received_at, 1, 13)", Some(":00:00Z")),
+        Dimension::Minute => ("SUBSTR(received_at, 1, 16)", Some(":00Z")),
+        Dimension::ClientIp => ("client_ip", None),
+        Dimension::KeyId => ("key_id", None),
+    }
+}
+
+/// A dimension's value as it is shown.
+pub(super) fn completed(dimension: Dimension, value: String) -> String {
+    match expression(dimension).1 {
+        Some(rest) => value.replace(' ', "T") + rest,
+        None => value,
+    }
+}
+
+fn stats_row(row: &QueryResult, grouping: &Grouping) -> Result<StatsRow, StoreError> {
+    let (count, source, outcome): (i64, String, String) = row.try_get_many_by_index().map_err(store_error)?;
+    let by = grouping.0.iter().zip(3..).map(|(&dimension, column)| {
+        let value: Option<String> = row.try_get_by_index(column).map_err(store_error)?;
+        Ok((dimension, value.map(|value| completed(dimension, value))))
+    });
+    let outcome = outcome.parse().map_err(unreadable("outcome"))?;
+    Ok(StatsRow { by: by.collect::<Result<_, StoreError>>()?, source, outcome, count: count.unsigned_abs() })
+}

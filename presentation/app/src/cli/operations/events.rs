@@ -1,0 +1,183 @@
+//! `hookproof events`.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use hookproof_application::operations::Operations;
+use hookproof_domain::{history::EventDetail, id::Id};
+use serde::Serialize;
+
+use super::{
+    arguments::{self, Change, EventFilters, Listing, One, pairs},
+    export, note_empty, patiently, receipts,
+};
+use crate::cli::{
+    Context,
+    output::{self, Columns, Format},
+};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookproof events list --status dead        what was given up on
+  hookproof events show ID                   what happened to it
+  hookproof events replay --status dead      try them all again
+  hookproof events erase --subject cand_42   forget a person")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// List events, newest first
+    #[command(after_help = "\
+Examples:
+  hookproof events list --event-id evt_42
+  hookproof events list --status pending,processing --all --format json")]
+    List {
+        #[command(flatten)]
+        listing: Listing,
+        #[command(flatten)]
+        filters: EventFilters,
+    },
+    /// Show one event with its receipts and attempts
+    #[command(after_help = "Examples:\n  hookproof events show 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+    Show(One),
+    /// Write an event's exact bytes
+    #[command(after_help = "Examples:\n  hookproof events body 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f > body.json")]
+    Body {
+        /// hookproof's own id, as the list shows it
+        #[arg(value_parser = arguments::id)]
+        id: Id,
+    },
+    /// Hand events on again, completed ones too, with all their retries before them
+    #[command(after_help = "\
+Examples:
+  hookproof events replay --status dead --source recruitment --dry-run
+  hookproof events replay 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+    Replay {
+        #[command(flatten)]
+        change: Change,
+        #[command(flatten)]
+        events: Events,
+    },
+    /// Clear events' bodies, headers, subjects and errors for good, and the kept rejections that match
+    #[command(after_help = "\
+Examples:
+  hookproof events erase --subject cand_42 --dry-run
+  hookproof events erase --body-contains ada@example.com")]
+    Erase {
+        #[command(flatten)]
+        change: Change,
+        #[command(flatten)]
+        content: Content,
+    },
+}
+
+#[derive(Debug, clap::Args, Serialize)]
+struct Events {
+    /// hookproof's own ids, as the list shows them
+    id: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    filters: EventFilters,
+}
+
+#[derive(Debug, clap::Args, Serialize)]
+struct Content {
+    #[command(flatten)]
+    #[serde(flatten)]
+    events: Events,
+    /// A text in the body, in exactly this letter case; also found where JSON or a form has escaped it
+    #[arg(long, value_name = "TEXT")]
+    body_contains: Option<String>,
+}
+
+const COLUMNS: Columns<'_> = Columns {
+    all: &[
+        "id",
+        "source",
+        "event_id",
+        "type",
+        "subject",
+        "status",
+        "attempts",
+        "received_at",
+        "occurred_at",
+        "processed_at",
+        "erased_at",
+        "last_error",
+        "trace_id",
+        "unsigned",
+    ],
+    brief: &["id", "received_at", "source", "status", "attempts", "type", "event_id", "last_error"],
+};
+
+const ATTEMPT: &[&str] = &["attempt", "started_at", "finished_at", "result", "code", "error"];
+const REPLAYED: &[&str] =
+    &["dry_run", "matched", "replayed", "skipped_erased", "skipped_no_body", "skipped_processing", "not_found"];
+const ERASED: &[&str] = &["dry_run", "matched", "erased", "already_erased", "kept_rejections", "not_found"];
+
+pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    super::run(context, async |operations| execute(args.command, operations).await).await
+}
+
+async fn execute(command: Command, operations: &Operations) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::List { listing, filters } => {
+            let pages = operations.export_events(operations.parse(pairs(&filters)?)?, listing.most());
+            if export(pages, &listing, COLUMNS).await? == 0 {
+                note_empty(operations, "events", filters.source.as_deref(), listing.format)?;
+            }
+        }
+        Command::Show(One { id, format }) => show(&operations.event(id).await?, format)?,
+        Command::Body { id } => output::bytes(&operations.body(id).await?.bytes)?,
+        Command::Replay { change, events } => {
+            let done = patiently(operations.replay(&operations.parse(pairs(&events)?)?, change.dry_run)).await?;
+            output::report(change.format, REPLAYED, &done)?;
+            // An event that was asked for by its id and is not replayed is a refusal; among many it is a count.
+            let is_refused = !events.id.is_empty() && done.replayed < done.matched;
+            return conclude(operations, &events, done.matched, &done.not_found, is_refused);
+        }
+        Command::Erase { change, content } => {
+            let done = patiently(operations.erase(&operations.parse(pairs(&content)?)?, change.dry_run)).await?;
+            output::report(change.format, ERASED, &done)?;
+            return conclude(operations, &content.events, done.matched + done.kept_rejections, &done.not_found, false);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn conclude(
+    operations: &Operations,
+    events: &Events,
+    matched: u64,
+    not_found: &[Id],
+    is_refused: bool,
+) -> anyhow::Result<ExitCode> {
+    not_found.iter().try_for_each(|id| output::note(format!("error: no matching event has the id {id}")))?;
+    if matched == 0 {
+        note_empty(operations, "events", events.filters.source.as_deref(), Format::Json)?;
+    }
+    Ok(if is_refused || !not_found.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn show(detail: &EventDetail, format: Format) -> anyhow::Result<()> {
+    output::record(format, &[COLUMNS.all, &["due_at", "has_body"]].concat(), detail)?;
+    if format == Format::Table && !detail.receipts.is_empty() {
+        writeln!(io::stdout(), "\nReceipts")?;
+        let brief = &["request_id", "received_at", "outcome", "client_ip", "delivery_id", "detail"];
+        output::list(format, Columns { brief, ..receipts::COLUMNS }, &detail.receipts)?;
+    }
+    if format == Format::Table && !detail.attempt_history.is_empty() {
+        writeln!(io::stdout(), "\nAttempts")?;
+        output::list(format, Columns { all: ATTEMPT, brief: ATTEMPT }, &detail.attempt_history)?;
+    }
+    if detail.more_receipts {
+        output::note("It has more receipts than these; `hookproof receipts list --event-id … --all` gives them all.")?;
+    }
+    Ok(())
+}

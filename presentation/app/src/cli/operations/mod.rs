@@ -1,0 +1,111 @@
+//! `hookproof receipts` and `hookproof events`. They work on the database, with the server up or down.
+
+mod arguments;
+pub mod events;
+pub mod receipts;
+mod secrets;
+
+use std::{
+    io::{self, IsTerminal},
+    pin::pin,
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::{Stream, TryStreamExt};
+use hookproof::services::{Gateways, Services};
+use hookproof_application::operations::{OperationError, Operations};
+use hookproof_domain::{
+    clock::SystemClock,
+    history::{BadFilter, Page},
+    source::SourceName,
+};
+use hookproof_infrastructure::{gateway::SettingsPolicyGateway, settings::did_you_mean};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use self::secrets::SecretsOnDemand;
+use super::{
+    Context,
+    output::{self, Columns, Format, Listing},
+};
+
+const BAD_ARGUMENTS: u8 = 2;
+const BAD_SECRET: u8 = 3;
+
+/// Runs a command, and gives the errors that are the operator's to mend their own exit codes.
+async fn run(
+    context: &Context,
+    command: impl AsyncFnOnce(&Operations) -> anyhow::Result<ExitCode>,
+) -> anyhow::Result<ExitCode> {
+    let (settings, database) = (&context.settings, context.database().await?);
+    let gateways = Gateways {
+        secrets: Arc::new(SecretsOnDemand::new(settings)),
+        policy: Arc::new(SettingsPolicyGateway::new(settings)),
+        clock: Arc::new(SystemClock),
+    };
+    let services = Services::new(settings.clone(), database.clone(), gateways);
+    let result = command(&hookproof::operations::wire(&services)).await;
+    database.close().await;
+    let Err(error) = result else { return result };
+    let (message, code) = match error.downcast::<BadFilter>().map(Into::into).or_else(anyhow::Error::downcast)? {
+        OperationError::Filter(BadFilter { name, problem }) => {
+            let argument = if name == "id" { "ID".into() } else { format!("--{}", name.replace('_', "-")) };
+            (format!("{argument}: {problem}"), BAD_ARGUMENTS.into())
+        }
+        OperationError::NotFound(message) | OperationError::Gone(message) => (message, ExitCode::FAILURE),
+        OperationError::Gateway(error) => (error.to_string(), BAD_SECRET.into()),
+        OperationError::Store(error) => return Err(error.into()),
+    };
+    output::note(format!("error: {message}"))?;
+    Ok(code)
+}
+
+/// Writes pages as they come, and returns how many records they held.
+async fn export<T: Serialize>(
+    pages: impl Stream<Item = Result<Page<T>, OperationError>>,
+    listing: &arguments::Listing,
+    columns: Columns<'_>,
+) -> anyhow::Result<u64> {
+    // It would get in the way of rows that go to the same terminal, and those are progress enough.
+    let progress = if io::stdout().is_terminal() { ProgressBar::hidden() } else { spinner("{human_pos} rows")? };
+    let (mut pages, mut writer, mut is_cut) = (pin!(pages), Listing::new(listing.format, columns), false);
+    while let Some(page) = pages.try_next().await? {
+        // The next page is being read on another thread meanwhile.
+        writer.write(&page.items)?;
+        progress.inc(page.items.len() as u64);
+        is_cut = page.next.is_some();
+    }
+    progress.finish_and_clear();
+    if is_cut && listing.limit.is_none() {
+        output::note(format!("These are the newest {}; --limit N or --all gives more.", progress.position()))?;
+    }
+    Ok(progress.position())
+}
+
+/// Waits for work that may take long.
+async fn patiently<T>(work: impl Future<Output = Result<T, OperationError>>) -> anyhow::Result<T> {
+    let _progress = spinner("working")?;
+    Ok(work.await?)
+}
+
+/// Shows on standard error that the work goes on, if that is a terminal, until it is dropped.
+fn spinner(label: &str) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template(&format!("{{spinner}} {label}, {{elapsed}}"))?;
+    let spinner = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    Ok(spinner)
+}
+
+/// Says that nothing matches. Any source can be asked for, since the log outlives the settings, so a slip is no error.
+fn note_empty(operations: &Operations, records: &str, source: Option<&str>, format: Format) -> io::Result<()> {
+    match source.filter(|name| operations.sources().get(name).is_none() && *name != SourceName::UNKNOWN) {
+        Some(name) => {
+            let mend = did_you_mean(name, operations.sources().iter().map(|source| source.name.as_str()));
+            output::note(format!("No {records} match. --source: no source is named `{name}`; {mend}"))
+        }
+        None if format == Format::Table => output::note(format!("No {records} match.")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! `hookproof receipts`.
+
+use std::process::ExitCode;
+
+use hookproof_application::operations::Operations;
+use hookproof_domain::history::{Grouping, ReceiptFilter};
+use serde::Serialize;
+
+use super::{
+    arguments::{Change, Listing, One, ReceiptFilters, Times, pairs},
+    export, note_empty, patiently,
+};
+use crate::cli::{
+    Context,
+    output::{self, Columns},
+};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookproof receipts stats --since 1h --by minute     what is failing, and since when
+  hookproof receipts list --event-id evt_42           did this event arrive
+  hookproof receipts explain ID                       why was it refused
+  hookproof receipts recover --source recruitment     get the refused ones back")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// List receipts, newest first
+    #[command(after_help = "\
+Examples:
+  hookproof receipts list --outcome rejected --since 15m
+  hookproof receipts list --since 7d --all --format csv > receipts.csv")]
+    List {
+        #[command(flatten)]
+        listing: Listing,
+        #[command(flatten)]
+        filters: ReceiptFilters,
+    },
+    /// Count requests by source and outcome
+    #[command(after_help = "\
+Examples:
+  hookproof receipts stats --since 24h --by hour
+  hookproof receipts stats --outcome rejected --by client-ip")]
+    Stats {
+        #[command(flatten)]
+        listing: Listing,
+        #[command(flatten)]
+        question: Question,
+    },
+    /// Show one receipt
+    #[command(after_help = "Examples:\n  hookproof receipts show 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+    Show(One),
+    /// Name the likely cause of a rejection
+    #[command(after_help = "Examples:\n  hookproof receipts explain 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+    Explain(One),
+    /// Accept the rejections of the last 72 hours that verify now that a secret is mended
+    #[command(after_help = "\
+Examples:
+  hookproof receipts recover --source recruitment --dry-run
+  hookproof receipts recover --source recruitment --since 6h")]
+    Recover {
+        #[command(flatten)]
+        rejections: Rejections,
+        #[command(flatten)]
+        change: Change,
+    },
+}
+
+#[derive(Debug, clap::Args, Serialize)]
+struct Question {
+    /// Split the totals by minute, hour, day, client-ip or key-id, with commas between
+    #[arg(long, value_name = "WHAT")]
+    by: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    filters: ReceiptFilters,
+}
+
+#[derive(Debug, clap::Args, Serialize)]
+struct Rejections {
+    /// The source whose secret was wrong
+    #[arg(long, value_name = "NAME")]
+    source: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    times: Times,
+}
+
+pub(super) const COLUMNS: Columns<'_> = Columns {
+    all: &[
+        "request_id",
+        "received_at",
+        "source",
+        "outcome",
+        "count",
+        "event_id",
+        "event_type",
+        "delivery_id",
+        "key_id",
+        "skew_seconds",
+        "body_bytes",
+        "body_sha256",
+        "client_ip",
+        "trace_id",
+        "detail",
+    ],
+    brief: &["request_id", "received_at", "source", "outcome", "count", "event_id", "detail"],
+};
+
+const EXPLAINED: &[&str] = &["request_id", "received_at", "source", "outcome", "detail", "cause", "summary", "advice"];
+const RECOVERED: &[&str] = &["dry_run", "examined", "recovered", "duplicates", "invalid", "still_rejected"];
+
+pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    super::run(context, async |operations| execute(args.command, operations).await.map(|()| ExitCode::SUCCESS)).await
+}
+
+async fn execute(command: Command, operations: &Operations) -> anyhow::Result<()> {
+    match command {
+        Command::List { listing, filters } => {
+            let pages = operations.export_receipts(operations.parse(pairs(&filters)?)?, listing.most());
+            if export(pages, &listing, COLUMNS).await? == 0 {
+                note_empty(operations, "receipts", filters.source.as_deref(), listing.format)?;
+            }
+            Ok(())
+        }
+        Command::Stats { listing, question } => stats(operations, &question, &listing).await,
+        Command::Show(One { id, format }) => output::record(format, COLUMNS.all, &operations.receipt(id).await?),
+        Command::Explain(One { id, format }) => {
+            let explained = Explained { receipt: operations.receipt(id).await?, why: operations.explain(id).await? };
+            output::record(format, EXPLAINED, &explained)
+        }
+        Command::Recover { rejections, change } => {
+            let recovered =
+                patiently(operations.recover(&operations.parse(pairs(&rejections)?)?, change.dry_run)).await?;
+            output::report(change.format, RECOVERED, &recovered)
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Explained {
+    #[serde(flatten)]
+    receipt: hookproof_domain::receipt::Receipt,
+    #[serde(flatten)]
+    why: hookproof_domain::diagnosis::Explanation,
+}
+
+async fn stats(operations: &Operations, question: &Question, listing: &Listing) -> anyhow::Result<()> {
+    let (filter, grouping): (ReceiptFilter, Grouping) = operations.parse(pairs(question)?)?;
+    let mut rows = patiently(operations.stats(&filter, &grouping)).await?;
+    rows.truncate(listing.limit.map_or(usize::MAX, Into::into));
+    let names: Vec<&str> = grouping.0.iter().map(Into::into).chain(["source", "outcome", "count"]).collect();
+    output::list(listing.format, Columns { all: &names, brief: &names }, &rows)?;
+    if rows.is_empty() {
+        note_empty(operations, "receipts", filter.source.as_deref(), listing.format)?;
+    }
+    Ok(())
+}
