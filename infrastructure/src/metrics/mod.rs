@@ -1,6 +1,7 @@
 //! Prometheus metrics.
 
 mod open_label;
+mod scraper;
 mod series;
 
 use std::{collections::HashMap, time::Duration};
@@ -12,10 +13,8 @@ use hookproof_domain::{
 };
 use prometheus_client::{encoding::text, registry::Registry};
 
+pub use self::scraper::MetricsScraper;
 use self::series::{Families, RequestSeries, SourceSeries};
-
-/// The media type of rendered metrics.
-pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 const PREFIX: &str = "hookproof";
 
@@ -39,15 +38,9 @@ impl PrometheusMetrics {
         }
     }
 
-    /// What this instance has counted, as [`CONTENT_TYPE`].
+    /// What this instance has counted, as OpenMetrics text.
     pub fn render(&self) -> String {
         encode(&[&self.registry])
-    }
-}
-
-impl Default for PrometheusMetrics {
-    fn default() -> Self {
-        Self::new(&Sources::default())
     }
 }
 

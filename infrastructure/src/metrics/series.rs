@@ -44,7 +44,7 @@ pub(super) struct SourceSeries {
 
 /// The outcome of a 503 that has no receipt.
 const UNAVAILABLE: &str = "UNAVAILABLE";
-const ATTEMPT_RESULTS: &[&str] = &["completed", "retry", "dead"];
+const ATTEMPT_RESULTS: &[&str] = &["completed", "failed", "expired", "dead", "deferred"];
 
 /// Up to the time that a body may take.
 const WORK_BUCKETS: [f64; 14] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1., 2.5, 5., 10., 30.];
