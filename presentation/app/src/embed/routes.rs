@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use actix_web::web::ServiceConfig;
 use hookproof_http::admin::{Admin, AdminToken};
-use hookproof_infrastructure::gateway::LiveSecret;
+use hookproof_infrastructure::{gateway::LiveSecret, metrics::MetricsScraper};
 
 use super::{Error, Hookproof};
 use crate::services::Services;
@@ -27,6 +27,8 @@ impl Hookproof {
         |config| {
             if let Some(admin) = &self.0.admin {
                 admin.mount(config);
+                #[cfg(feature = "console")]
+                hookproof_http::console::mount(config, crate::operations::wire(self.services()), admin.token.clone());
             }
         }
     }
@@ -35,8 +37,9 @@ impl Hookproof {
 pub(super) fn admin(services: &Arc<Services>) -> Result<Option<Arc<Admin>>, Error> {
     let Some(settings) = &services.settings.admin else { return Ok(None) };
     let token = LiveSecret::admin_token(&settings.token)?;
+    let scraper = MetricsScraper::new(services.metrics.clone(), crate::operations::wire(services));
     Ok(Some(Arc::new(Admin {
         token: AdminToken::new(move || token.current()),
-        metrics: Box::new(|| Box::pin(async { "# EOF\n".into() })),
+        metrics: Box::new(move || Box::pin(scraper.clone().scrape())),
     })))
 }

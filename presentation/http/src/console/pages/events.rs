@@ -1,0 +1,58 @@
+//! The list of events.
+
+use hookproof_domain::{
+    event::{Event, EventStatus},
+    history::{EventFilter, Paging},
+};
+use maud::{Markup, html};
+use strum::VariantArray;
+
+use super::search::{Search, sources};
+use crate::console::{
+    problem::Problem,
+    view::{
+        figures::moment,
+        layout::{Page, Section},
+        parts::{badge, code, listing},
+        text::{foreign, foreign_start},
+    },
+    visit::Visit,
+};
+
+pub async fn page(visit: &Visit) -> Result<Page, Problem> {
+    let search = Search {
+        visit,
+        title: "Events",
+        section: Section::Events,
+        list: visit.events(),
+        choices: [
+            ("source", "Source", sources(visit).collect()),
+            ("status", "Status", EventStatus::VARIANTS.iter().map(Into::into).collect()),
+        ],
+        texts: [("event_id", "Event id"), ("type", "Type"), ("subject", "Subject")],
+    };
+    let (filter, paging): (EventFilter, Paging) = match visit.operations.parse(visit.pairs()) {
+        Ok(parsed) => parsed,
+        Err(error) => return Ok(search.refused(&error)),
+    };
+    let page = visit.operations.events(&filter, paging).await?;
+    let rows = page.items.iter().map(|event| row(visit, event));
+    let table = listing(["Received", "Source", "Status", "Event id", "Type", "Attempts", "Last error"], rows);
+    let receipts = visit.receipts().with_some("source", filter.source).with_some("event_id", filter.event_id);
+    let nothing = html! {
+        p { "Only an accepted request becomes an event. " a href=(receipts) { "The receipts" } " also show those that were refused." }
+    };
+    Ok(search.found(&page, table, nothing))
+}
+
+fn row(visit: &Visit, event: &Event) -> [Markup; 7] {
+    [
+        html! { a href=(visit.events().join(event.id)) { (moment(event.received_at)) } },
+        foreign(&event.source),
+        html! { (badge(event.status)) @if event.erased_at.is_some() { " " (badge("erased")) } },
+        code(foreign_start(&event.event_id)),
+        event.event_type.as_deref().map(foreign_start).unwrap_or_default(),
+        html! { (event.attempts) },
+        html! { @if let Some(error) = &event.last_error { span.muted { (foreign_start(error)) } } },
+    ]
+}

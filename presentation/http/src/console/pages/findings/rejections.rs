@@ -1,0 +1,125 @@
+//! Findings about rejected requests.
+
+use std::cmp::Reverse;
+
+use chrono::TimeDelta;
+use futures_util::future::try_join3;
+use hookproof_application::operations::{OperationError, Operations};
+use hookproof_domain::{
+    clock::Timestamp,
+    history::{Overview, Paging, Period, ReceiptFilter, floor_time, is_rejection},
+    receipt::{Outcome, Receipt},
+};
+use maud::html;
+
+use super::{Finding, Urgency};
+use crate::console::{
+    view::{
+        figures::{ago, counted, minute},
+        parts::{badge, explanation},
+        text::foreign,
+    },
+    visit::Visit,
+};
+
+/// One source's rejections with one outcome.
+pub(super) struct Kind<'a> {
+    source: &'a str,
+    outcome: Outcome,
+    pub(super) count: u64,
+}
+
+/// A rejection this recent is likely to be followed by another.
+const RECENT: TimeDelta = TimeDelta::minutes(15);
+const MINUTE: TimeDelta = TimeDelta::minutes(1);
+
+/// Every kind in the overview: the latest first, and strangers' last.
+pub(super) fn kinds(overview: &Overview) -> Vec<Kind<'_>> {
+    let mut kinds: Vec<_> = (overview.sources.iter())
+        .flat_map(|own| own.counts.iter().map(|(&outcome, &count)| Kind { source: &own.source, outcome, count }))
+        .filter(|kind| is_rejection(kind.outcome))
+        .collect();
+    let last_step = |kind: &Kind<'_>| overview.buckets.iter().rposition(|step| step.counts.contains_key(&kind.outcome));
+    kinds.sort_by_key(|kind| (kind.is_noise(), Reverse(last_step(kind)), Reverse(kind.count)));
+    kinds
+}
+
+impl Kind<'_> {
+    pub(super) async fn finding(&self, visit: &Visit, overview: &Overview) -> Result<Option<Finding>, OperationError> {
+        let operations = &visit.operations;
+        let Some(last) = self.latest(operations, self.outcome, Period::default()).await? else { return Ok(None) };
+        let (began, accepted, cause) = try_join3(
+            self.began(operations, overview, last.received_at),
+            self.latest(operations, Outcome::Ok, Period::default()),
+            operations.explain(last.request_id),
+        )
+        .await?;
+        let accepted = accepted.map(|receipt| receipt.received_at);
+        let blocked = !self.is_noise() && accepted.is_none_or(|at| at < last.received_at);
+        let ongoing = blocked || !self.is_noise() && visit.now - last.received_at < RECENT;
+        let list = visit.receipts().with("source", self.source).with("outcome", self.outcome);
+        let extent = html! {
+            a href=(list.with_time("since", overview.since)) { (counted(self.count, "request")) }
+            " in this period. "
+            @if self.count > 1 {
+                @if began < overview.since + MINUTE {
+                    "The run may have begun before it. "
+                } @else {
+                    "The latest run began at " strong { (minute(began, visit.now)) } ". "
+                }
+            }
+            a href=(visit.receipts().join(last.request_id)) { "The last one" } " came " (ago(last.received_at, visit.now)) ". "
+            @match accepted {
+                Some(at) if blocked => span.alarm { "Nothing accepted since " (minute(at, visit.now)) "." },
+                None if blocked => span.alarm { "No accepted request is on record." },
+                Some(_) if !self.is_noise() => "Others were accepted after it.",
+                _ => {}
+            }
+        };
+        Ok(Some(Finding {
+            urgency: if ongoing { Urgency::High } else { Urgency::Low },
+            title: html! { (foreign(self.source)) " " (badge(self.outcome)) },
+            extent,
+            cause: explanation(&cause),
+        }))
+    }
+
+    /// Scanners cause these on any public address.
+    fn is_noise(&self) -> bool {
+        matches!(self.outcome, Outcome::UnknownSource | Outcome::MethodNotAllowed)
+    }
+
+    /// When the run that ends at `last` began, to the minute. A bar of the chart without the outcome ends a run, so
+    /// a stray forgery in the morning does not date the evening's incident.
+    async fn began(
+        &self,
+        operations: &Operations,
+        overview: &Overview,
+        last: Timestamp,
+    ) -> Result<Timestamp, OperationError> {
+        let steps = overview.buckets.iter().rev().skip_while(|step| step.start > last);
+        let run = steps.take_while(|step| step.counts.contains_key(&self.outcome));
+        let (mut clear_until, mut earliest) = (run.last().map_or(last, |step| step.start), floor_time(last, MINUTE));
+        // Lists run newest first, so the oldest is found by halving.
+        while clear_until < earliest {
+            let middle = floor_time(clear_until + (earliest - clear_until) / 2, MINUTE) + MINUTE;
+            let period = Period { since: Some(clear_until), until: Some(middle) };
+            match self.latest(operations, self.outcome, period).await? {
+                Some(receipt) => earliest = floor_time(receipt.received_at, MINUTE).min(middle - MINUTE),
+                None => clear_until = middle,
+            }
+        }
+        Ok(earliest)
+    }
+
+    async fn latest(
+        &self,
+        operations: &Operations,
+        outcome: Outcome,
+        period: Period,
+    ) -> Result<Option<Receipt>, OperationError> {
+        let filter =
+            ReceiptFilter { source: Some(self.source.into()), outcomes: vec![outcome], period, ..Default::default() };
+        Ok(operations.receipts(&filter, Paging { limit: 1, cursor: None }).await?.items.pop())
+    }
+}

@@ -1,0 +1,11 @@
+//! The pages, each of which asks the operations' use cases and shows the answer.
+
+pub(super) mod body;
+pub(super) mod event;
+pub(super) mod events;
+mod findings;
+pub(super) mod overview;
+pub(super) mod receipt;
+pub(super) mod receipts;
+mod search;
+mod timeline;

@@ -1,0 +1,100 @@
+//! One receipt, with its explanation.
+
+use futures_util::future::try_join;
+use hookproof_application::operations::OperationError;
+use hookproof_domain::{
+    diagnosis::Cause,
+    event::Event,
+    history::{EventFilter, Paging, is_rejection},
+    receipt::{Outcome, Receipt},
+};
+use maud::{Markup, html};
+
+use crate::console::{
+    problem::Problem,
+    view::{
+        figures::{ago, counted, moment},
+        layout::{Page, Section},
+        parts::{badge, code, command, explanation, facts, filtering},
+        text::{foreign, sentence},
+    },
+    visit::Visit,
+};
+
+pub async fn page(visit: &Visit) -> Result<Page, Problem> {
+    let receipt = visit.operations.receipt(visit.id()?).await?;
+    let (cause, event) = try_join(visit.operations.explain(receipt.request_id), stored_event(visit, &receipt)).await?;
+    let rejected = is_rejection(receipt.outcome);
+    let recoverable = receipt.outcome == Outcome::SignatureMismatch && cause.cause != Cause::NotKept;
+    // Only a configured name may go into a command that someone will paste into a shell.
+    let source = visit.operations.sources().get(&receipt.source).filter(|_| recoverable);
+    let content = html! {
+        div {
+            .row { h1 { "Receipt" } (badge(receipt.outcome)) }
+            p.muted { "For " (foreign(&receipt.source)) ", " (ago(receipt.received_at, visit.now)) }
+        }
+        .columns {
+            .stack {
+                section.card.notice.bad[rejected].good[!rejected] {
+                    h2 { @if rejected { "Why it was rejected" } @else { "What happened" } }
+                    (explanation(&cause))
+                }
+                @if let Some(event) = &event {
+                    section.card {
+                        h2 { "Its event" }
+                        p {
+                            @if rejected { "Another request brought an event with this id. It is " } @else { "It is " }
+                            (badge(event.status)) " after " (counted(event.attempts.into(), "attempt")) "."
+                        }
+                        div { a.button href=(visit.events().join(event.id)) { "Open the event" } }
+                    }
+                } @else if let Some(source) = source {
+                    section.card {
+                        h2 { "Getting it back" }
+                        p { "The request is kept for 72 hours. Once the cause is mended, see what would come back:" }
+                        (command(&format!("receipts recover --source {} --dry-run", source.name)))
+                        p.muted { "Then run it without " code { "--dry-run" } ". Each event comes back once, and forgeries stay out." }
+                    }
+                }
+            }
+            section.card { h2 { "Request" } (details(visit, &receipt)) }
+        }
+    };
+    Ok(Page::new("Receipt", Some(Section::Receipts), content))
+}
+
+/// The event that the request stored or, if it stored none, one with the id that it names.
+async fn stored_event(visit: &Visit, receipt: &Receipt) -> Result<Option<Event>, OperationError> {
+    if receipt.outcome == Outcome::Ok {
+        return match visit.operations.event(receipt.request_id).await {
+            Err(OperationError::NotFound(_)) => Ok(None),
+            found => found.map(|detail| Some(detail.event)),
+        };
+    }
+    let Some(event_id) = receipt.event_id.clone() else { return Ok(None) };
+    let filter = EventFilter { source: Some(receipt.source.clone()), event_id: Some(event_id), ..Default::default() };
+    Ok(visit.operations.events(&filter, Paging { limit: 1, cursor: None }).await?.items.pop())
+}
+
+fn details(visit: &Visit, receipt: &Receipt) -> Markup {
+    let skew = receipt.skew_seconds.map(|skew| {
+        html! { (skew.unsigned_abs()) " s " @if skew < 0 { "after" } @else { "before" } " it arrived" }
+    });
+    let event_id = if is_rejection(receipt.outcome) { "Claimed event id" } else { "Event id" };
+    facts([
+        ("Request id", Some(code(receipt.request_id.to_string()))),
+        ("Received", Some(moment(receipt.received_at))),
+        ("Source", filtering(visit.receipts(), "source", Some(&receipt.source))),
+        ("Stands for", (receipt.count > 1).then(|| html! { (counted(receipt.count, "request")) })),
+        ("Detail", receipt.detail.as_deref().map(sentence)),
+        (event_id, filtering(visit.receipts(), "event_id", receipt.event_id.as_deref()).map(code)),
+        ("Type", receipt.event_type.as_deref().map(foreign)),
+        ("Delivery id", filtering(visit.receipts(), "delivery_id", receipt.delivery_id.as_deref()).map(code)),
+        ("Trace id", filtering(visit.receipts(), "trace_id", receipt.trace_id.as_deref()).map(code)),
+        ("Key id", receipt.key_id.as_deref().map(foreign).map(code)),
+        ("Signed", skew),
+        ("Client", receipt.client_ip.map(|address| html! { (address) })),
+        ("Body", receipt.body_bytes.map(|bytes| html! { (counted(bytes, "byte")) })),
+        ("SHA-256", receipt.body_sha256.as_deref().map(code)),
+    ])
+}

@@ -1,0 +1,66 @@
+//! The list of receipts.
+
+use hookproof_domain::{
+    history::{Paging, ReceiptFilter},
+    receipt::{Outcome, Receipt},
+    source::SourceName,
+};
+use maud::{Markup, html};
+use strum::VariantArray;
+
+use super::search::{Search, sources};
+use crate::console::{
+    problem::Problem,
+    view::{
+        figures::{moment, number},
+        layout::{Page, Section},
+        parts::{badge, code, listing},
+        text::{foreign, foreign_start},
+    },
+    visit::Visit,
+};
+
+pub async fn page(visit: &Visit) -> Result<Page, Problem> {
+    let search = Search {
+        visit,
+        title: "Receipts",
+        section: Section::Receipts,
+        list: visit.receipts(),
+        choices: [
+            ("source", "Source", sources(visit).chain([SourceName::UNKNOWN]).collect()),
+            ("outcome", "Outcome", ["rejected"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into)).collect()),
+        ],
+        texts: [("event_id", "Event id"), ("delivery_id", "Delivery id"), ("trace_id", "Trace id")],
+    };
+    let (filter, paging): (ReceiptFilter, Paging) = match visit.operations.parse(visit.pairs()) {
+        Ok(parsed) => parsed,
+        Err(error) => return Ok(search.refused(&error)),
+    };
+    let page = visit.operations.receipts(&filter, paging).await?;
+    let rows = page.items.iter().map(|receipt| row(visit, receipt));
+    let table = listing(["Received", "Source", "Outcome", "Event id", "Type or detail", "Client"], rows);
+    let nothing = html! {
+        p {
+            "Every request to " code { "/webhooks/…" } " leaves a receipt, unless it was answered with 503. "
+            @if filter.event_id.is_some() {
+                "Ids must match exactly, and a request whose id could not be read is found only by its time."
+            }
+        }
+    };
+    Ok(search.found(&page, table, nothing))
+}
+
+fn row(visit: &Visit, receipt: &Receipt) -> [Markup; 6] {
+    let note = match (&receipt.detail, &receipt.event_type) {
+        (Some(detail), _) => html! { span.muted { (foreign_start(detail)) } },
+        (None, event_type) => event_type.as_deref().map(foreign_start).unwrap_or_default(),
+    };
+    [
+        html! { a href=(visit.receipts().join(receipt.request_id)) { (moment(receipt.received_at)) } },
+        foreign(&receipt.source),
+        html! { (badge(receipt.outcome)) @if receipt.count > 1 { " ×\u{a0}" (number(receipt.count)) } },
+        receipt.event_id.as_deref().map(foreign_start).map(code).unwrap_or_default(),
+        note,
+        html! { @if let Some(address) = receipt.client_ip { span.muted { (address) } } },
+    ]
+}

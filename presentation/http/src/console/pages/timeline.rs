@@ -1,0 +1,97 @@
+//! An event's requests and attempts, in order.
+
+use hookproof_domain::{
+    clock::Timestamp,
+    event::EventStatus,
+    history::{Attempt, EventDetail, is_rejection},
+    receipt::Receipt,
+};
+use maud::{Markup, html};
+
+use crate::console::{
+    view::{
+        figures::{moment, number, span},
+        parts::badge,
+        text::{foreign, sentence},
+    },
+    visit::Visit,
+};
+
+struct Entry {
+    at: Timestamp,
+    /// The name of its colour in the style sheet.
+    tone: &'static str,
+    title: Markup,
+    note: Option<Markup>,
+}
+
+pub(super) fn render(visit: &Visit, detail: &EventDetail) -> Markup {
+    let event = &detail.event;
+    let plain = |at: Option<Timestamp>, tone, title: &str| {
+        at.map(|at| Entry { at, tone, title: html! { (title) }, note: None })
+    };
+    // An inline handler leaves no attempt behind.
+    let completed = event.processed_at.filter(|_| detail.attempt_history.is_empty() && event.attempts > 0);
+    let mut entries: Vec<_> =
+        (detail.receipts.iter().map(|receipt| request(visit, receipt, receipt.request_id == event.id)))
+            .chain(detail.attempt_history.iter().map(attempt))
+            .chain(plain(event.occurred_at, "quiet", "Happened, by the sender's account"))
+            .chain(plain(completed, "good", "Completed"))
+            .chain(plain(event.erased_at, "quiet", "Erased"))
+            .collect();
+    entries.sort_by_key(|entry| entry.at);
+    entries.extend(detail.due_at.map(|at| {
+        let wait = span(at - visit.now);
+        let title = match event.status {
+            EventStatus::Processing => html! { "With a consumer, whose lease ends in " (wait) },
+            _ if at > visit.now => html! { "Next attempt in " (wait) },
+            _ => html! { "Due, and waiting for a consumer" },
+        };
+        Entry { at, tone: event.status.into(), title, note: None }
+    }));
+    html! {
+        ol.timeline {
+            @for Entry { at, tone, title, note } in entries {
+                li.(tone) {
+                    .spread { strong { (title) } small { (moment(at)) } }
+                    @if let Some(note) = note { p.muted { (note) } }
+                }
+            }
+        }
+        @if detail.more_receipts {
+            a href=(visit.receipts().with("source", &event.source).with("event_id", &event.event_id)) {
+                "Some requests are left out. See them all"
+            }
+        }
+    }
+}
+
+fn request(visit: &Visit, receipt: &Receipt, accepting: bool) -> Entry {
+    let title = match (accepting, is_rejection(receipt.outcome)) {
+        (true, _) => "Accepted",
+        (false, true) => "Rejected, claiming this id",
+        (false, false) => "Sent again",
+    };
+    Entry {
+        at: receipt.received_at,
+        tone: receipt.outcome.into(),
+        title: html! { a href=(visit.receipts().join(receipt.request_id)) { (title) } " " (badge(receipt.outcome)) },
+        note: receipt.detail.as_deref().map(sentence),
+    }
+}
+
+fn attempt(attempt: &Attempt) -> Entry {
+    let (tone, words) = match attempt.result.as_str() {
+        "completed" => ("good", "completed"),
+        "dead" => ("bad", "failed, and was the last"),
+        "expired" => ("warn", "ran out of time"),
+        "deferred" => ("info", "was put off"),
+        other => ("warn", other),
+    };
+    let took = (attempt.finished_at - attempt.started_at).num_milliseconds().try_into().unwrap_or(0);
+    let note = html! {
+        "After " (number(took)) " ms"
+        @for text in attempt.code.iter().chain(&attempt.error) { ": " code { (foreign(text)) } }
+    };
+    Entry { at: attempt.started_at, tone, title: html! { "Attempt " (attempt.attempt) " " (words) }, note: Some(note) }
+}

@@ -1,0 +1,74 @@
+//! The frame around every page.
+
+use actix_web::{
+    HttpResponse,
+    http::{StatusCode, header::ContentType},
+};
+use maud::{DOCTYPE, Markup, html};
+
+use super::figures::moment;
+use crate::console::{link::Link, visit::Visit};
+
+pub(in crate::console) struct Page {
+    pub status: StatusCode,
+    /// The console's own words: a title cannot mark a sender's text as such.
+    pub title: &'static str,
+    pub section: Option<Section>,
+    pub content: Markup,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::console) enum Section {
+    Overview,
+    Receipts,
+    Events,
+}
+
+impl Page {
+    pub fn new(title: &'static str, section: Option<Section>, content: Markup) -> Self {
+        Self { status: StatusCode::OK, title, section, content }
+    }
+}
+
+pub(in crate::console) fn respond(root: &Link, visit: Option<&Visit>, page: Page) -> HttpResponse {
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (page.title) " · hookproof" }
+                link rel="stylesheet" href=(root.join("console.css"));
+                link rel="icon" type="image/svg+xml" href=(root.join("icon.svg"));
+            }
+            body {
+                a.skip href="#main" { "Skip to the content" }
+                header.bar {
+                    div {
+                        a.brand href=(root) { img src=(root.join("icon.svg")) alt="" width="26" height="26"; "hookproof" }
+                        @if let Some(visit) = visit { (navigation(visit, page.section)) }
+                    }
+                }
+                main #main tabindex="-1" { (page.content) }
+                @if let Some(visit) = visit { footer { "As of " (moment(visit.now)) ". All times are UTC." } }
+            }
+        }
+    };
+    HttpResponse::build(page.status).insert_header(ContentType::html()).body(document.into_string())
+}
+
+fn navigation(visit: &Visit, current: Option<Section>) -> Markup {
+    let sections = [
+        (Section::Overview, "Overview", visit.root.clone()),
+        (Section::Receipts, "Receipts", visit.receipts()),
+        (Section::Events, "Events", visit.events()),
+    ];
+    html! {
+        nav aria-label="Sections" {
+            @for (section, name, link) in sections {
+                a href=(link) aria-current=[(current == Some(section)).then_some("page")] { (name) }
+            }
+        }
+        (visit.form(&visit.root.join("sign-out"), html! { button.plain { "Sign out" } }))
+    }
+}

@@ -1,0 +1,7 @@
+//! The markup that pages share.
+
+pub(super) mod chart;
+pub(super) mod figures;
+pub(super) mod layout;
+pub(super) mod parts;
+pub(super) mod text;
