@@ -1,10 +1,7 @@
 //! Whether this instance should be sent requests.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,6 +11,7 @@ use hookproof_domain::{
     store::StoreError,
 };
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 /// Tries a real write. A ping would not do: a read-only or full server still answers it.
 #[async_trait]
@@ -26,7 +24,7 @@ pub trait WriteProbe: Send + Sync {
 pub struct Readiness {
     probe: Arc<dyn WriteProbe>,
     clock: Arc<dyn Clock>,
-    stopping: AtomicBool,
+    stopping: CancellationToken,
     /// When intake last found the store unavailable, unless it has written since.
     outage: Mutex<Option<Instant>>,
     /// The latest probe's end and result. The lock lets one probe run at a time.
@@ -42,20 +40,25 @@ const OUTAGE_LASTS: Duration = Duration::from_secs(5);
 impl Readiness {
     /// Readiness as this probe finds it.
     pub fn new(probe: Arc<dyn WriteProbe>, clock: Arc<dyn Clock>) -> Self {
-        Self { probe, clock, stopping: AtomicBool::new(false), outage: Mutex::default(), probed: Default::default() }
+        Self { probe, clock, stopping: CancellationToken::new(), outage: Mutex::default(), probed: Default::default() }
     }
 
     /// Answers within two seconds.
     pub async fn is_ready(&self) -> bool {
         let outage = self.outage.lock().is_some_and(|at| at.elapsed() < OUTAGE_LASTS);
         !outage
-            && !self.stopping.load(Ordering::Relaxed)
+            && !self.stopping.is_cancelled()
             && tokio::time::timeout(PROBE_PATIENCE, self.takes_writes()).await.unwrap_or(false)
     }
 
     /// Makes the instance unready for good, so that load balancers send it no more.
     pub fn stop(&self) {
-        self.stopping.store(true, Ordering::Relaxed);
+        self.stopping.cancel();
+    }
+
+    /// Resolves once the instance is stopping.
+    pub async fn stopping(&self) {
+        self.stopping.cancelled().await;
     }
 
     pub(crate) fn note_intake(&self, store_available: bool) {

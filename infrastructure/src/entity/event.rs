@@ -19,12 +19,14 @@ pub struct Model {
     pub unsigned_parts: Option<String>,
     /// The identity that cleanup deletes with this row; NULL if it stays for good.
     pub identity: Option<Vec<u8>>,
+    /// The size of the body and headers, so that a claim can bound its bytes before it reads any.
+    pub bytes: i64,
     pub received_at: DateTime,
     pub occurred_at: Option<DateTime>,
     pub status: String,
     /// When a pending event is due or a lease ends; NULL once the event is completed or dead.
     pub due_at: Option<DateTime>,
-    /// The random number of the current lease.
+    /// When the current lease began, in Unix microseconds. With `attempts` it fences off late workers.
     pub lease: Option<i64>,
     pub attempts: i32,
     /// The attempts before the latest replay, which the retry policy no longer counts.

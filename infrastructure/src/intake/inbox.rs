@@ -24,9 +24,10 @@ impl Inbox<Transaction> for SqlInbox {
     }
 }
 
-fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 14] {
+fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
     use event::Column;
     let (event, webhook) = (new.to_event(), new.webhook);
+    let header_bytes: usize = webhook.headers().iter().map(|(name, value)| name.len() + value.len()).sum();
     let unsigned: Vec<&str> = event.unsigned.iter().map(Into::into).collect();
     [
         (Column::Id, event.id.as_bytes()[..].into()),
@@ -37,6 +38,7 @@ fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 14] {
         (Column::TraceId, event.trace_id.into()),
         (Column::UnsignedParts, (!unsigned.is_empty()).then(|| unsigned.join(",")).into()),
         (Column::Identity, webhook.identity_expires().then(|| webhook.identity().as_bytes().to_vec()).into()),
+        (Column::Bytes, ((webhook.body().len() + header_bytes) as i64).into()),
         (Column::ReceivedAt, event.received_at.naive_utc().into()),
         (Column::OccurredAt, event.occurred_at.map(|at| at.naive_utc()).into()),
         (Column::Status, <&str>::from(event.status).into()),

@@ -62,6 +62,7 @@ const TABLES: &[TableShape] = &[
             ("trace_id", Text(255), Null),
             ("unsigned_parts", Text(32), Null),
             ("identity", Fixed(32), Null),
+            ("bytes", BigInt, Number(0)),
             ("received_at", Time, Required),
             ("occurred_at", Time, Null),
             ("status", Text(16), Required),

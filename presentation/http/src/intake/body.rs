@@ -12,8 +12,8 @@ use super::budget::{Budget, Charge};
 
 pub(super) enum BodyError {
     Refused(Refusal),
-    /// The service holds too many bodies.
-    NoRoom,
+    /// The service cannot take the body now, for this reason.
+    Shed(&'static str),
 }
 
 /// A body and its charge, which lasts for as long as anything holds the bytes.
@@ -22,6 +22,7 @@ struct Held {
     charge: Charge,
 }
 
+const NO_ROOM: BodyError = BodyError::Shed("too many bodies are being held");
 /// An upload that has taken longer than this gives way when memory is short.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -54,7 +55,7 @@ pub(super) async fn read(
                 None => return Ok(Bytes::from_owner(body)),
             },
             () = async { sleep_until(started + timeout).await } => return Err(incomplete(true)),
-            () = displaced, if arrived > 0 => return Err(BodyError::NoRoom),
+            () = displaced, if arrived > 0 => return Err(NO_ROOM),
         };
         let length = arrived + chunk.len();
         *progress = length as u64;
@@ -62,7 +63,7 @@ pub(super) async fn read(
             return Err(too_large(length as u64));
         }
         if !body.charge.grow(chunk.len(), declared == Some(length as u64)).await {
-            return Err(BodyError::NoRoom);
+            return Err(NO_ROOM);
         }
         body.bytes.extend_from_slice(&chunk);
     }

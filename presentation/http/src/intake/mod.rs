@@ -40,6 +40,9 @@ pub struct IntakeOptions {
     pub max_buffered_bytes: usize,
 }
 
+/// A body gets this long once the instance is stopping, so that its sender is answered before the drain ends.
+const UPLOAD_WHILE_STOPPING: Duration = Duration::from_secs(10);
+
 impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     /// The routes over this use case.
     pub fn new(receive: Arc<ReceiveWebhookUseCase<Tx>>, readiness: Arc<Readiness>, options: IntakeOptions) -> Self {
@@ -96,20 +99,29 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
                 self.receive.refuse_unanswered(source.name.as_str(), refusal, self.client_ip(request));
             });
             let (limit, timeout) = (source.max_body_bytes, self.body_timeout);
-            let body = body::read(request, payload, limit, timeout, &self.budget, &mut arrived).await;
+            let body = tokio::select! {
+                biased;
+                body = body::read(request, payload, limit, timeout, &self.budget, &mut arrived) => body,
+                () = self.last_call() => Err(BodyError::Shed("the instance is stopping")),
+            };
             ScopeGuard::into_inner(arrived);
             match body {
                 Ok(body) => {
                     let read = WebhookRequest::new(request.headers().iter().collect(), body);
                     return Ok(read.with_method(method).with_query(request.query_string()));
                 }
-                Err(BodyError::NoRoom) => return Err(self.receive.shed(source, "too many bodies are being held")),
+                Err(BodyError::Shed(cause)) => return Err(self.receive.shed(source, cause)),
                 Err(BodyError::Refused(refusal)) => refusal,
             }
         } else {
             Refusal::MethodNotAllowed { method: method.into() }
         };
         Err(self.receive.refuse(source.name.as_str(), refusal, self.client_ip(request)).await)
+    }
+
+    async fn last_call(&self) {
+        self.readiness.stopping().await;
+        tokio::time::sleep(UPLOAD_WHILE_STOPPING).await;
     }
 
     async fn receive(&self, request: HttpRequest, payload: web::Payload) -> HttpResponse {
