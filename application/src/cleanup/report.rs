@@ -1,5 +1,7 @@
 //! How a cleanup ended.
 
+use std::fmt;
+
 use hookproof_domain::{gateway::GatewayError, retention::Expiring, store::StoreError};
 use serde::Serialize;
 
@@ -50,6 +52,22 @@ impl CleanupCounts {
             Expiring::Bodies => &mut self.event_bodies,
             Expiring::Receipts => &mut self.receipts,
             Expiring::ReceiptTallies => &mut self.receipt_tallies,
+            Expiring::KeptRejections => &mut self.kept_rejections,
         }
+    }
+}
+
+impl fmt::Display for CleanupCounts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = [
+            ("nonces", self.nonces),
+            ("receipts", self.receipts),
+            ("receipt tallies", self.receipt_tallies),
+            ("event bodies", self.event_bodies),
+            ("events", self.events),
+            ("kept rejections", self.kept_rejections),
+        ];
+        formatter.write_str("Deleted:")?;
+        lines.iter().try_for_each(|(kind, count)| write!(formatter, "\n  {kind:<17}{count}"))
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, DurationRound, TimeDelta};
 use strum::VariantArray;
 
-use crate::clock::Timestamp;
+use crate::{clock::Timestamp, kept_rejection::KEPT_FOR};
 
 /// The least time for which an event's identity is kept, whatever the settings: senders retry for weeks.
 pub const MIN_IDENTITY_RETENTION: Duration = Duration::from_hours(31 * 24);
@@ -23,6 +23,8 @@ pub enum Expiring {
     Receipts,
     /// The totals that are kept beside the receipts.
     ReceiptTallies,
+    /// Requests that were kept after they failed the signature check.
+    KeptRejections,
 }
 
 /// How long records are kept, counted from their arrival.
@@ -45,6 +47,7 @@ impl RetentionPolicy {
             Expiring::Events => MIN_IDENTITY_RETENTION.max(self.events).max(self.nonces),
             Expiring::Bodies => self.events,
             Expiring::Receipts | Expiring::ReceiptTallies => self.receipts,
+            Expiring::KeptRejections => return now - KEPT_FOR,
         };
         let cutoff = TimeDelta::from_std(retention).ok().and_then(|retention| now.checked_sub_signed(retention));
         let cutoff = cutoff.unwrap_or_default().max(DateTime::UNIX_EPOCH);
@@ -76,6 +79,8 @@ mod tests {
     fn an_endless_retention_expires_nothing() {
         let policy = RetentionPolicy { nonces: Duration::MAX, receipts: Duration::MAX, events: Duration::MAX };
         let now = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
-        assert!(Expiring::VARIANTS.iter().all(|kind| policy.cutoff(*kind, now) == DateTime::UNIX_EPOCH));
+        for kind in [Expiring::Nonces, Expiring::Bodies, Expiring::Events, Expiring::Receipts] {
+            assert_eq!(policy.cutoff(kind, now), DateTime::UNIX_EPOCH);
+        }
     }
 }

@@ -11,12 +11,17 @@ mod receipts;
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
+    history::KeptRejectionRepository,
     id::Id,
+    kept_rejection::KEPT_FOR,
     retention::{Expiring, Position, RetentionRepository, Swept},
     store::{Lane, StoreError, Transactions},
 };
 
-use crate::database::{Database, Marker, Transaction};
+use crate::{
+    database::{Database, Marker, Transaction},
+    history::SqlKeptRejections,
+};
 
 /// Deletes expired records from a [`Database`].
 pub struct SqlRetentionRepository {
@@ -49,6 +54,10 @@ impl RetentionRepository<Transaction> for SqlRetentionRepository {
             Expiring::Events => events::sweep(transaction, cutoff, after).await,
             Expiring::Receipts => receipts::sweep(transaction, cutoff, after).await,
             Expiring::ReceiptTallies => receipts::sweep_tallies(transaction, cutoff).await,
+            Expiring::KeptRejections => {
+                let deleted = SqlKeptRejections.expire(transaction, cutoff.and_utc() + KEPT_FOR).await?;
+                Ok(Swept { deleted, next: (deleted > 0).then(Position::default) })
+            }
         }
     }
 

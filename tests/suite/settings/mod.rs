@@ -2,6 +2,7 @@
 
 mod files;
 mod refusals;
+mod schemes;
 mod secrets;
 mod values;
 mod variables;

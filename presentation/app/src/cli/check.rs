@@ -5,12 +5,11 @@ use std::{
     process::ExitCode,
 };
 
-use hookproof::Hookproof;
-use hookproof_domain::clock::{Clock, SystemClock};
+use hookproof::{Hookproof, services::Services};
 use hookproof_infrastructure::{
     database::{Database, DatabaseUrl, SetupError},
     gateway::LiveSecret,
-    settings::{Settings, SettingsError},
+    settings::SettingsError,
 };
 
 use secrecy::ExposeSecret;
@@ -31,7 +30,8 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
     let database = &hookproof.services().database;
     let state = schema_state(database, &url).await?;
-    let warnings = [secret_warnings(settings), database.preflight(&settings.sources).await?].concat();
+    let warnings =
+        [secret_warnings(hookproof.services()).await?, database.preflight(&settings.sources).await?].concat();
     database.close().await;
 
     let file = settings.file.as_ref().map_or_else(|| "no file, variables only".into(), |file| file.to_string_lossy());
@@ -60,20 +60,28 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
 }
 
 /// A warning for each secret that can be used but should not be left as it is.
-pub fn secret_warnings(settings: &Settings) -> Vec<String> {
+pub async fn secret_warnings(Services { settings, gateways, .. }: &Services) -> anyhow::Result<Vec<String>> {
     let mut warnings = Vec::new();
     let token = settings.admin.as_ref().and_then(|admin| LiveSecret::admin_token(&admin.token).ok());
     if token.is_some_and(|token| token.current().text().expose_secret().len() < SHORT_TOKEN_BYTES) {
         warnings.push("admin.token is short enough to guess; make one with `openssl rand -hex 32`".to_owned());
     }
-    let now = SystemClock.now();
-    for (source, secrets) in &settings.secrets {
-        if secrets.iter().all(|secret| secret.not_after.is_some_and(|end| end < now)) {
-            warnings
-                .push(format!("sources.{source}.secrets are all past their not-after, so every request is refused"));
+    let now = gateways.clock.now();
+    for name in settings.sources.iter().map(|source| &source.name) {
+        let secrets = gateways.secrets.secrets(name).await?;
+        if !secrets.iter().any(|secret| secret.is_live(now)) {
+            warnings.push(format!("sources.{name}.secrets are all past their not-after, so every request is refused"));
+        }
+        for (index, text) in secrets.iter().map(|secret| secret.text().expose_secret()).enumerate() {
+            if text != text.trim() {
+                warnings.push(format!(
+                    "sources.{name}.secrets[{index}] starts or ends with white space or a blank line; remove that \
+                     unless the sender's has it too"
+                ));
+            }
         }
     }
-    warnings
+    Ok(warnings)
 }
 
 async fn schema_state(database: &Database, url: &DatabaseUrl) -> anyhow::Result<&'static str> {

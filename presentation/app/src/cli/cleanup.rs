@@ -1,18 +1,16 @@
 //! `hookproof cleanup`.
 
-use std::{
-    io::{self, Write},
-    process::ExitCode,
-    sync::Arc,
-    time::Duration,
-};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 
 use hookproof::scheduler::cleanup_use_case;
-use hookproof_application::cleanup::{CleanupCounts, CleanupOutcome};
+use hookproof_application::cleanup::CleanupOutcome;
 use hookproof_domain::clock::SystemClock;
 use hookproof_infrastructure::gateway::SettingsPolicyGateway;
 
-use super::Context;
+use super::{
+    Context,
+    output::{self, Format},
+};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  hookproof cleanup\n  hookproof cleanup --format json")]
@@ -22,11 +20,7 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-}
+const FIELDS: &[&str] = &["nonces", "receipts", "receipt_tallies", "event_bodies", "events", "kept_rejections"];
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let (settings, database) = (&context.settings, context.database().await?);
@@ -38,19 +32,11 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             break counts;
         }
         if !std::mem::replace(&mut announced, true) {
-            writeln!(io::stderr(), "Waiting for another cleanup of this database to end.")?;
+            output::note("Waiting for another cleanup of this database to end.")?;
         }
         tokio::time::sleep(Duration::from_millis(250)).await;
     };
     database.close().await;
-    let CleanupCounts { nonces, receipts, receipt_tallies, event_bodies, events, kept_rejections } = counts;
-    let text = match args.format {
-        Format::Json => serde_json::to_string(&counts)?,
-        Format::Table => format!(
-            "Deleted:\n  nonces           {nonces}\n  receipts         {receipts}\n  receipt tallies  {receipt_tallies}\n  \
-             event bodies     {event_bodies}\n  events           {events}\n  kept rejections  {kept_rejections}"
-        ),
-    };
-    writeln!(io::stdout(), "{text}")?;
+    output::report(args.format, FIELDS, &counts)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -33,7 +33,7 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
     }
     let Context { settings } = Context::load(file)?;
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
-    for warning in secret_warnings(&settings) {
+    for warning in secret_warnings(hookproof.services()).await? {
         tracing::warn!("{warning}");
     }
     let mut signals = StopSignals::listen()?;
