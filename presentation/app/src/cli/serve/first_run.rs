@@ -43,7 +43,7 @@ pub fn write_files(file: &Path) -> anyhow::Result<()> {
 pub fn print_next_steps(settings: &Settings, intake: SocketAddr, admin: Option<SocketAddr>) -> anyhow::Result<()> {
     let mut text = String::new();
     if let (Some(address), Some(admin)) = (admin, &settings.admin) {
-        text += &format!("The console is at {}/ and its token is in {}.\n", base_url(address), admin.token);
+        text += &format!("The console is at {}/console and its token is in {}.\n", base_url(address), admin.token);
     }
     let default = settings.sources.get("recruitment");
     if let (Some(source), Some(file)) = (default.or_else(|| settings.sources.iter().next()), &settings.file) {

@@ -9,7 +9,7 @@ use std::{path::Path, process::ExitCode, time::Duration};
 use actix_web::web;
 use futures_util::future::OptionFuture;
 use hookproof::{Hookproof, Running, Settings};
-use hookproof_http::{admin, intake};
+use hookproof_http::{admin, console, intake};
 
 use self::{listener::Listener, signals::StopSignals};
 use super::{Context, check::secret_warnings, logging};
@@ -81,6 +81,7 @@ impl Listeners {
     fn start(hookproof: &Hookproof, settings: &Settings) -> anyhow::Result<Self> {
         let routes = hookproof.clone();
         let admin_routes = move |config: &mut web::ServiceConfig| {
+            config.route("/", web::get().to(console::entrance));
             config.configure(routes.admin_routes()).default_service(web::to(admin::not_found));
         };
         let admin = settings.admin.as_ref().map(|admin| Listener::start("admin.listen", admin.listen, admin_routes));
