@@ -8,10 +8,7 @@ use hookproof_domain::{
 };
 use sea_orm::{
     ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
-    sea_query::{
-        Expr,
-        extension::mysql::{IndexHintScope, MySqlSelectStatementExt},
-    },
+    sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt},
 };
 
 use super::BATCH;
@@ -29,6 +26,7 @@ struct Row {
     status: String,
     received_at: NaiveDateTime,
     identity: Option<Vec<u8>>,
+    bytes: i64,
 }
 
 pub(super) async fn sweep(
@@ -65,15 +63,13 @@ pub(super) async fn sweep_bodies(
     let Some(ids) = bulk::in_lists(&with_body).next() else { return Ok(Swept::default()) };
     let batch = read(transaction, event::Entity::find().filter(event::Column::Id.is_in(ids))).await?;
 
-    let expired = expired_ids(&batch, cutoff);
-    let (fitting, left) = expired.split_at(count_fitting(transaction, &expired).await?);
-    let rows = lock_expired(transaction, fitting, cutoff).await?;
+    let batch = within_budget(&batch, cutoff);
+    let rows = lock_expired(transaction, &expired_ids(batch, cutoff), cutoff).await?;
     let mut deleted = 0;
     for ids in bulk::in_lists(&expired_ids(&rows, cutoff)) {
         deleted += bulk::delete::<body::Entity>(transaction, body::Column::Id.is_in(ids)).await?;
     }
-    let cut_short = fitting.last().filter(|_| !left.is_empty());
-    Ok(Swept { deleted, next: cut_short.map(|id| position(id)).or_else(|| next(&batch, cutoff)) })
+    Ok(Swept { deleted, next: next(batch, cutoff) })
 }
 
 impl Row {
@@ -83,10 +79,10 @@ impl Row {
 }
 
 async fn read(transaction: &Transaction, mut events: Select<event::Entity>) -> Result<Vec<Row>, StoreError> {
-    use event::Column::{Id, Identity, ReceivedAt, Status};
+    use event::Column::{Bytes, Id, Identity, ReceivedAt, Status};
     // Left to itself, MySQL scans a small table, and a locking read then waits for rows that it does not want.
     QueryTrait::query(&mut events).force_index("PRIMARY", IndexHintScope::All);
-    let batch = events.select_only().columns([Id, Status, ReceivedAt, Identity]).order_by_asc(Id).limit(BATCH);
+    let batch = events.select_only().columns([Id, Status, ReceivedAt, Identity, Bytes]).order_by_asc(Id).limit(BATCH);
     batch.into_model().all(transaction).await.map_err(store_error)
 }
 
@@ -100,24 +96,14 @@ async fn lock_expired(transaction: &Transaction, ids: &[&[u8]], cutoff: NaiveDat
     Ok(rows)
 }
 
-/// How many of these bodies, from the first, make up one transaction.
-///
-/// MySQL reads a body to measure it, so they are measured in growing steps, which read little more than will go.
-async fn count_fitting(transaction: &Transaction, ids: &[&[u8]]) -> Result<usize, StoreError> {
-    let (mut count, mut bytes) = (0, 0);
-    while let Some(step) = bulk::in_lists(&ids[count..ids.len().min(count + count.max(4))]).next() {
-        let bodies = body::Entity::find().filter(body::Column::Id.is_in(step.clone())).order_by_asc(body::Column::Id);
-        let lengths = bodies.select_only().expr(Expr::cust("LENGTH(body)")).into_tuple::<i64>();
-        let end = ids.len().min(count + step.len());
-        for length in lengths.all(transaction).await.map_err(store_error)? {
-            (count, bytes) = (count + 1, bytes + length);
-            if bytes >= BATCH_BYTES {
-                return Ok(count);
-            }
-        }
-        count = end;
-    }
-    Ok(count)
+/// The start of the batch whose expired bodies make up one transaction.
+fn within_budget(batch: &[Row], cutoff: NaiveDateTime) -> &[Row] {
+    let mut bytes = 0;
+    let fills = |row: &Row| {
+        bytes += if row.has_expired(cutoff) { row.bytes } else { 0 };
+        bytes >= BATCH_BYTES
+    };
+    batch.iter().position(fills).map_or(batch, |last| &batch[..=last])
 }
 
 fn expired_ids(rows: &[Row], cutoff: NaiveDateTime) -> Vec<&[u8]> {
@@ -126,9 +112,6 @@ fn expired_ids(rows: &[Row], cutoff: NaiveDateTime) -> Vec<&[u8]> {
 
 /// Goes on past old events that must stay, such as dead ones, since completed ones may lie behind them.
 fn next(batch: &[Row], cutoff: NaiveDateTime) -> Option<Position> {
-    batch.last().filter(|_| batch.iter().any(|row| row.received_at < cutoff)).map(|last| position(&last.id))
-}
-
-fn position(id: &[u8]) -> Position {
-    Position { key: id.to_vec(), ..Position::default() }
+    let last = batch.last().filter(|_| batch.iter().any(|row| row.received_at < cutoff))?;
+    Some(Position { key: last.id.clone(), ..Position::default() })
 }

@@ -75,6 +75,7 @@ async fn large_bodies_are_deleted_a_few_at_a_time(db: Database) {
     fixture.add_events("completed", 7, days(1)).await;
     let three_mib = if db.is_mysql() { "REPEAT('x', 3 << 20)" } else { "ZEROBLOB(3 << 20)" };
     db.execute(&format!("UPDATE webhook_event_bodies SET body = {three_mib}")).await;
+    db.execute("UPDATE webhook_events SET bytes = 3 << 20").await;
 
     let (cleanup, start) = (&fixture.cleanup, Position::default());
     let transaction = cleanup.transactions.begin(Lane::Work);
