@@ -1,4 +1,17 @@
 //! A webhook receiver that verifies each request, logs a receipt for it, stores its event once and hands it on.
+//!
+//! This is the library. It runs on the host's sea-orm connection, Tokio runtime and `tracing` subscriber, and
+//! installs nothing global. Depend on it with `default-features = false`, which leaves the command line out.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/minimal.rs")]
+//! ```
+//!
+//! - **Queued:** mount [`Hookproof::routes`] and register handlers with [`Builder::on`]. The sender is answered once
+//!   the event is stored, and failures are retried.
+//! - **Inline:** call [`Hookproof::receive_http`], or [`Hookproof::receive`] from any framework. The sender is
+//!   answered once the handler's writes are committed.
+//! - **In tests:** [`Hookproof::test_request`] and [`Hookproof::sign`] make valid requests.
 
 mod embed;
 #[doc(hidden)]
@@ -8,6 +21,28 @@ pub mod scheduler;
 #[doc(hidden)]
 pub mod services;
 
-pub use hookproof_infrastructure::settings::{Settings, SettingsError};
+pub use hookproof_domain::{
+    clock::Timestamp,
+    event::{Event, EventStatus, UnsignedPart},
+    id::Id,
+    queue::Delivery,
+    request::{Headers, WebhookRequest},
+};
+pub use hookproof_infrastructure::{
+    database::{SetupError, Transaction},
+    settings::{Settings, SettingsError},
+};
+pub use {actix_web, sea_orm};
 
-pub use self::embed::{Builder, Error, Hookproof, Running};
+pub use self::embed::{Builder, Error, HandlerError, Hookproof, Received, Running};
+
+/// What a host implements to supply secrets, policy or the time itself.
+pub mod gateway {
+    pub use async_trait::async_trait;
+    pub use hookproof_domain::{
+        clock::Clock,
+        gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+        secret::WebhookSecret,
+        source::SourceName,
+    };
+}

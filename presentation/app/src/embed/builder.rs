@@ -1,18 +1,25 @@
 //! Describing a receiver, and wiring it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
+use futures_util::{FutureExt, TryFutureExt};
 use hookproof_domain::{
     clock::{Clock, SystemClock},
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
+    queue::Delivery,
 };
 use hookproof_infrastructure::{
-    database::{Database, SetupError},
+    database::{Database, SetupError, Transaction},
     gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
+use tokio_util::sync::CancellationToken;
 
-use super::{Error, Hookproof, Parts, routes};
+use super::{
+    Error, HandlerError, Hookproof, Parts,
+    consumers::{Consumers, Registered},
+    routes,
+};
 use crate::services::{Gateways, Services};
 
 /// A receiver in the making; see [`Hookproof::builder`].
@@ -23,9 +30,56 @@ pub struct Builder {
     secrets: Option<Arc<dyn WebhookSecretGateway>>,
     policy: Option<Arc<dyn WebhookPolicyGateway>>,
     clock: Arc<dyn Clock>,
+    registered: Registered,
 }
 
 impl Builder {
+    /// Handles a source's queued events of one type.
+    ///
+    /// What the handler writes through the transaction commits with the event's completion, and so exactly once.
+    /// Anything else that it does may happen again. An event of the source that no handler takes fails with the code
+    /// `no_handler`, is retried, and ends up dead.
+    pub fn on<Handled>(
+        self,
+        source: &str,
+        event_type: &str,
+        handler: impl Fn(Transaction, Delivery) -> Handled + Send + Sync + 'static,
+    ) -> Self
+    where
+        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
+    {
+        self.register(source, Some(event_type), handler)
+    }
+
+    /// Handles those of a source's queued events that no handler of [`Self::on`] takes.
+    pub fn on_any<Handled>(
+        self,
+        source: &str,
+        handler: impl Fn(Transaction, Delivery) -> Handled + Send + Sync + 'static,
+    ) -> Self
+    where
+        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
+    {
+        self.register(source, None, handler)
+    }
+
+    /// How long a queued or inline handler may take before it is dropped, as a failure. The default is 30 s.
+    ///
+    /// The events of an instance that crashed return ten seconds after this time.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.registered.time_limit = limit;
+        self
+    }
+
+    /// How many queued events of each source are handled at once.
+    ///
+    /// The default is half the size of a MySQL pool, up to 8, and 1 on SQLite. Handlers that mostly wait for other
+    /// services can have more, since a transaction takes a connection only at its first statement.
+    pub fn concurrency(mut self, handlers: usize) -> Self {
+        self.registered.concurrency = Some(handlers);
+        self
+    }
+
     /// Takes the sources' secrets from the host's own store, instead of from the settings.
     pub fn secrets(self, gateway: Arc<dyn WebhookSecretGateway>) -> Self {
         Self { secrets: Some(gateway), ..self }
@@ -45,17 +99,41 @@ impl Builder {
     ///
     /// Database work runs on the runtime that calls this, so call it in `main` and not in an actix worker.
     pub fn build(self) -> Result<Hookproof, Error> {
-        let Self { database, settings, secrets, policy, clock } = self;
+        let Self { database, settings, secrets, policy, clock, registered } = self;
         let secrets = match secrets {
             Some(gateway) => gateway,
             None => Arc::new(SettingsSecretGateway::new(&settings)?),
         };
         let policy = policy.unwrap_or_else(|| Arc::new(SettingsPolicyGateway::new(&settings)));
         let services = Arc::new(Services::new(settings, database?, Gateways { secrets, policy, clock }));
-        Ok(Hookproof(Arc::new(Parts { admin: routes::admin(&services)?, services })))
+        let (stop, time_limit) = (CancellationToken::new(), registered.time_limit);
+        let consumers = Consumers::wire(&services, registered, stop.clone())?;
+        let admin = routes::admin(&services, consumers.pull.clone())?;
+        Ok(Hookproof(Arc::new(Parts { services, consumers, admin, time_limit, stop })))
     }
 
     pub(super) fn new(database: Result<Database, SetupError>, settings: Settings) -> Self {
-        Self { database, settings, secrets: None, policy: None, clock: Arc::new(SystemClock) }
+        Self {
+            database,
+            settings,
+            secrets: None,
+            policy: None,
+            clock: Arc::new(SystemClock),
+            registered: Registered::default(),
+        }
+    }
+
+    fn register<Handled>(
+        mut self,
+        source: &str,
+        event_type: Option<&str>,
+        handler: impl Fn(Transaction, Delivery) -> Handled + Send + Sync + 'static,
+    ) -> Self
+    where
+        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
+    {
+        let boxed = move |transaction, event| handler(transaction, event).map_err(HandlerError::into_ending).boxed();
+        self.registered.handlers.push((source.into(), event_type.map(String::from), Box::new(boxed)));
+        self
     }
 }

@@ -15,4 +15,7 @@ pub enum Error {
     /// A handler or a forward cannot take the events that it was given.
     #[error("{0}")]
     Consumer(String),
+    /// A test request cannot be signed.
+    #[error("{0}")]
+    Sign(String),
 }

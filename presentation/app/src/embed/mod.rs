@@ -1,17 +1,24 @@
 //! hookproof inside a host application. The binary is such a host too.
 
 mod builder;
+mod consumers;
 mod error;
+mod handler_error;
+mod inline;
+mod received;
 mod routes;
 mod running;
+mod signing;
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use hookproof_http::admin::Admin;
 use hookproof_infrastructure::{database::Database, settings::Settings};
 use sea_orm::DatabaseConnection;
+use tokio_util::sync::CancellationToken;
 
-pub use self::{builder::Builder, error::Error, running::Running};
+use self::consumers::Consumers;
+pub use self::{builder::Builder, error::Error, handler_error::HandlerError, received::Received, running::Running};
 use crate::services::Services;
 
 /// A webhook receiver on the host's database. Make one, outside actix's app factory, and clone it.
@@ -20,7 +27,10 @@ pub struct Hookproof(Arc<Parts>);
 
 struct Parts {
     services: Arc<Services>,
+    consumers: Consumers,
     admin: Option<Arc<Admin>>,
+    time_limit: Duration,
+    stop: CancellationToken,
 }
 
 impl Hookproof {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use actix_web::web::ServiceConfig;
+use hookproof_application::delivery::Pull;
 use hookproof_http::admin::{Admin, AdminToken};
 use hookproof_infrastructure::{gateway::LiveSecret, metrics::MetricsScraper};
 
@@ -34,12 +35,13 @@ impl Hookproof {
     }
 }
 
-pub(super) fn admin(services: &Arc<Services>) -> Result<Option<Arc<Admin>>, Error> {
+pub(super) fn admin(services: &Services, pull: Arc<dyn Pull>) -> Result<Option<Arc<Admin>>, Error> {
     let Some(settings) = &services.settings.admin else { return Ok(None) };
     let token = LiveSecret::admin_token(&settings.token)?;
     let scraper = MetricsScraper::new(services.metrics.clone(), crate::operations::wire(services));
     Ok(Some(Arc::new(Admin {
         token: AdminToken::new(move || token.current()),
+        pull,
         metrics: Box::new(move || Box::pin(scraper.clone().scrape())),
     })))
 }

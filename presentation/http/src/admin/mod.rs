@@ -4,12 +4,15 @@ mod error;
 mod json;
 mod openapi;
 pub mod operations;
+mod pull;
+mod pulled;
 mod token;
 
 use std::sync::Arc;
 
 use actix_web::{HttpResponse, middleware::from_fn, web};
 use futures_util::future::BoxFuture;
+use hookproof_application::delivery::Pull;
 
 pub use self::{
     error::{ApiError, ErrorBody, not_found},
@@ -21,6 +24,8 @@ pub use self::{
 pub struct Admin {
     /// What every request must bear.
     pub token: AdminToken,
+    /// Serves pull consumers.
+    pub pull: Arc<dyn Pull>,
     /// Renders the metrics as OpenMetrics text.
     pub metrics: Box<dyn Fn() -> BoxFuture<'static, String> + Send + Sync>,
 }
@@ -36,7 +41,7 @@ impl Admin {
                 .wrap(from_fn(move |request, next| token.clone().guard(request, next)))
         };
         config.service(guarded("/metrics").service(web::resource("").get(metrics)));
-        config.service(guarded("/v1").service(web::resource("/openapi.json").get(description)));
+        config.service(guarded("/v1").configure(pull::mount).service(web::resource("/openapi.json").get(description)));
     }
 }
 

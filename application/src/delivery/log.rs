@@ -1,0 +1,67 @@
+//! The log lines and metrics of attempts.
+
+use hookproof_domain::{
+    clock::Timestamp,
+    event::{Event, EventStatus},
+    queue::{Attempt, AttemptResult, Fault},
+    store::StoreError,
+};
+
+use super::pull::NACK;
+use crate::{
+    telemetry::{AttemptMeasures, Telemetry},
+    throttle::Throttle,
+};
+
+pub(super) struct AttemptLog {
+    telemetry: Telemetry,
+    failures: Throttle,
+    outages: Throttle,
+}
+
+impl AttemptLog {
+    pub(super) fn new(telemetry: Telemetry) -> Self {
+        Self { telemetry, failures: Throttle::new(), outages: Throttle::new() }
+    }
+
+    /// The attempt is committed. `due_at` is when its event had become due, if that is known.
+    pub(super) fn ended(&self, event: &Event, attempt: &Attempt, due_at: Option<Timestamp>) {
+        let span = |from: Timestamp, to: Timestamp| (to - from).to_std().unwrap_or_default();
+        let happened = event.occurred_at.unwrap_or(event.received_at);
+        let measures = AttemptMeasures {
+            result: attempt.result.into(),
+            failure_code: attempt.fault.as_ref().map(Fault::code),
+            queued: due_at.map(|due_at| span(due_at, attempt.started_at)),
+            processing: (attempt.result != AttemptResult::Expired)
+                .then(|| span(attempt.started_at, attempt.finished_at)),
+            event_age: attempt.fault.is_none().then(|| span(happened, attempt.finished_at)),
+        };
+        self.telemetry.metrics.attempt(&event.source, measures);
+        if let Some(fault) = &attempt.fault
+            && let Some(suppressed) = self.failures.pass()
+        {
+            tracing::warn!(
+                id = %event.id,
+                source = event.source,
+                event_id = &*self.telemetry.loggable(&event.event_id),
+                event_type = event.event_type,
+                trace_id = event.trace_id,
+                attempt = attempt.number,
+                result = measures.result,
+                dead = event.status == EventStatus::Dead,
+                code = fault.code(),
+                // A pull consumer's words may quote the payload.
+                error = (fault.code() != NACK).then(|| fault.message()),
+                suppressed,
+                "attempt failed"
+            );
+        }
+    }
+
+    /// A claim or an ending could not be written.
+    pub(super) fn store_failed(&self, error: &StoreError) {
+        if let Some(suppressed) = self.outages.pass() {
+            tracing::error!(cause = error.message, db_code = error.code, suppressed, "the queue's database failed");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What the queue asks of storage, and of a forward's destination.
+
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+
+use super::{Attempt, Delivery, Fault, QueuedEvent};
+use crate::{clock::Timestamp, event::EventStatus, id::Id, request::Headers, source::SourceName, store::StoreError};
+
+/// The stored queue. Events are locked, changed in memory by [`QueuedEvent`]'s rules, and saved.
+#[async_trait]
+pub trait EventQueue<Tx>: Send + Sync {
+    /// Whether the source has work. It opens no transaction and takes no lock, so it is cheap enough to poll.
+    async fn due(&self, source: &SourceName, now: Timestamp) -> Result<Due, StoreError>;
+
+    /// Locks events that are due, passing over those that another transaction holds.
+    async fn lock_due(&self, transaction: &Tx, selection: Selection<'_>) -> Result<Vec<QueuedEvent>, StoreError>;
+
+    /// Locks those of these events that exist, in order of id, waiting for other transactions.
+    async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError>;
+
+    /// The headers and bodies of those of these events that still have them.
+    async fn contents(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, (Headers, Bytes)>, StoreError>;
+
+    /// Writes the queue state of events that this transaction has locked, and records the attempts that ended.
+    async fn save(&self, transaction: &Tx, events: &[QueuedEvent], attempts: &[Attempt]) -> Result<(), StoreError>;
+}
+
+/// What a source has waiting.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Due {
+    /// A pending event is due.
+    pub events: bool,
+    /// A lease has run out.
+    pub expiries: bool,
+}
+
+/// Which events to lock.
+#[derive(Debug, Clone, Copy)]
+pub struct Selection<'a> {
+    /// Their source.
+    pub source: &'a SourceName,
+    /// Pending for events to hand out, processing for leases that have run out.
+    pub status: EventStatus,
+    /// The latest due time.
+    pub now: Timestamp,
+    /// The most events.
+    pub limit: usize,
+    /// Whether to start from the latest due time instead of the earliest.
+    pub newest_first: bool,
+}
+
+/// Where a source's events are forwarded.
+#[async_trait]
+pub trait Destination: Send + Sync {
+    /// Sends the event, signed as of `now`, within the destination's own time limit.
+    async fn send(&self, delivery: &Delivery, now: Timestamp) -> Forwarded;
+}
+
+/// What became of a forwarded event.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Forwarded {
+    /// The destination took it.
+    Accepted,
+    /// The destination will never take it.
+    Refused(Fault),
+    /// The destination failed, perhaps because of this event.
+    Failed(Fault),
+    /// The destination could not be reached, or said that it is not serving.
+    Unavailable(Fault),
+}

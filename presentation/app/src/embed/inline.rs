@@ -1,0 +1,151 @@
+//! Receiving a webhook and handling it in one transaction.
+
+use std::{net::IpAddr, sync::Arc, time::Instant};
+
+use actix_web::{HttpRequest, web};
+use bytes::Bytes;
+use hookproof_application::{
+    delivery::guarded,
+    receive::{Answer, Refusal},
+    telemetry::AttemptMeasures,
+};
+use hookproof_domain::{
+    queue::{AttemptResult, Delivery, Ending},
+    request::WebhookRequest,
+    source::Source,
+};
+use hookproof_infrastructure::database::Transaction;
+
+use super::{HandlerError, Hookproof, Received, consumers::forwarded};
+
+impl Hookproof {
+    /// Verifies a `POST` and, if its event is new, runs `handler` in the transaction that stores it as completed.
+    ///
+    /// A rejection or a duplicate skips the handler and commits its receipt. If the handler fails, panics or passes
+    /// the time limit, everything rolls back, a `HANDLER_FAILED` receipt is written, the status is 503, and the same
+    /// request passes later. The work goes on if this future is dropped.
+    ///
+    /// ```
+    /// # use hookproof::{Hookproof, sea_orm::ConnectionTrait};
+    /// # async fn receive(hookproof: Hookproof, headers: Vec<(String, Vec<u8>)>, body: Vec<u8>) -> (u16, Vec<u8>) {
+    /// let received = hookproof
+    ///     .receive("recruitment", headers, body, async |transaction, event| {
+    ///         transaction.execute_unprepared("UPDATE totals SET contacts = contacts + 1").await?;
+    ///         Ok(event.id)
+    ///     })
+    ///     .await;
+    /// (received.status, received.body.into())
+    /// # }
+    /// ```
+    pub async fn receive<T, Handled>(
+        &self,
+        source: &str,
+        headers: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
+        body: impl Into<Bytes>,
+        handler: impl FnOnce(Transaction, Delivery) -> Handled + Send + 'static,
+    ) -> Received<T>
+    where
+        T: Send + 'static,
+        Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
+    {
+        self.receive_request(source, WebhookRequest::new(headers.into_iter().collect(), body), None, handler).await
+    }
+
+    /// [`Self::receive`] for an actix route, which can return the result as it is.
+    ///
+    /// The body is read as it was sent, within the limits of size, time and memory.
+    pub async fn receive_http<T, Handled>(
+        &self,
+        source: &str,
+        request: &HttpRequest,
+        payload: web::Payload,
+        handler: impl FnOnce(Transaction, Delivery) -> Handled + Send + 'static,
+    ) -> Received<T>
+    where
+        T: Send + 'static,
+        Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
+    {
+        let intake = &self.services().intake;
+        let client_ip = intake.client_ip(request);
+        let source = match self.inline_source(source, client_ip).await {
+            Ok(source) => source,
+            Err(answer) => return Received::new(None, answer, None),
+        };
+        match intake.read(source, request, payload).await {
+            Ok(request) => self.handle(source, request, client_ip, handler).await,
+            Err(answer) => Received::new(Some(source), answer, None),
+        }
+    }
+
+    /// [`Self::receive`] with the method and query, which some schemes need, and the sender's address for the receipt.
+    pub async fn receive_request<T, Handled>(
+        &self,
+        source: &str,
+        request: WebhookRequest,
+        client_ip: Option<IpAddr>,
+        handler: impl FnOnce(Transaction, Delivery) -> Handled + Send + 'static,
+    ) -> Received<T>
+    where
+        T: Send + 'static,
+        Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
+    {
+        let source = match self.inline_source(source, client_ip).await {
+            Ok(source) => source,
+            Err(answer) => return Received::new(None, answer, None),
+        };
+        let refusal = if !source.scheme.methods().contains(&request.method()) {
+            Refusal::MethodNotAllowed { method: request.method().into() }
+        } else if request.body().len() > source.max_body_bytes {
+            Refusal::BodyTooLarge { bytes: request.body().len() as u64, limit: source.max_body_bytes }
+        } else {
+            return self.handle(source, request, client_ip, handler).await;
+        };
+        let answer = self.services().receive.refuse(source.name.as_str(), refusal, client_ip).await;
+        Received::new(Some(source), answer, None)
+    }
+
+    async fn inline_source(&self, name: &str, client_ip: Option<IpAddr>) -> Result<&Arc<Source>, Answer> {
+        let receive = &self.services().receive;
+        let Some(source) = receive.source(name) else {
+            return Err(receive.refuse(name, Refusal::UnknownSource, client_ip).await);
+        };
+        forwarded(self.services(), &source.name).map_or(Ok(source), |refusal| Err(receive.shed(source, &refusal)))
+    }
+
+    async fn handle<T, Handled>(
+        &self,
+        source: &Source,
+        request: WebhookRequest,
+        client_ip: Option<IpAddr>,
+        handler: impl FnOnce(Transaction, Delivery) -> Handled + Send + 'static,
+    ) -> Received<T>
+    where
+        T: Send + 'static,
+        Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
+    {
+        let (services, time_limit) = (self.services().clone(), self.0.time_limit);
+        let receiving =
+            self.services().receive.receive_inline(source, request, client_ip, async move |lent, event, webhook| {
+                let (source, happened) = (event.source.clone(), event.occurred_at.unwrap_or(event.received_at));
+                let delivery = Delivery::new(event, webhook.headers().clone(), webhook.body().clone());
+                let handling = || async { handler(lent, delivery).await.map_err(HandlerError::into_ending) };
+                let started = Instant::now();
+                let result = guarded(time_limit, handling).await;
+
+                let fault = result.as_ref().err().and_then(Ending::fault);
+                let age = (services.gateways.clock.now() - happened).to_std().unwrap_or_default();
+                let measures = AttemptMeasures {
+                    result: if result.is_ok() { AttemptResult::Completed } else { AttemptResult::Failed }.into(),
+                    failure_code: fault.map(|fault| fault.code()),
+                    queued: None,
+                    processing: Some(started.elapsed()),
+                    event_age: result.is_ok().then_some(age),
+                };
+                services.telemetry.metrics.attempt(&source, measures);
+                let detail = fault.map(|fault| fault.message().to_owned());
+                result.map_err(|_| detail.unwrap_or_default())
+            });
+        let (answer, value) = receiving.await;
+        Received::new(Some(source), answer, value)
+    }
+}

@@ -1,0 +1,40 @@
+//! A claimed event as JSON.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use hookproof_application::delivery::Claimed;
+use hookproof_domain::{clock::Timestamp, event::Event};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// An event, its bytes and the lease on it.
+#[derive(Serialize, ToSchema)]
+pub(super) struct PulledEvent<'a> {
+    /// The event's fields, as listings show them. `attempts` counts this one.
+    #[serde(flatten)]
+    #[schema(value_type = Object)]
+    event: &'a Event,
+    /// What to acknowledge.
+    lease: String,
+    /// When the lease runs out.
+    #[schema(value_type = String, format = DateTime)]
+    lease_expires_at: Timestamp,
+    /// The request's headers, without signatures and credentials. Repeats are joined by commas.
+    headers: BTreeMap<&'a str, String>,
+    /// The body, exactly as it was received.
+    #[schema(content_encoding = "base64")]
+    body_base64: String,
+}
+
+impl<'a> From<&'a Claimed> for PulledEvent<'a> {
+    fn from(Claimed { lease, until, delivery, .. }: &'a Claimed) -> Self {
+        let mut headers = BTreeMap::<_, String>::new();
+        for (name, value) in delivery.headers().iter() {
+            let value = String::from_utf8_lossy(value);
+            headers.entry(name).and_modify(|all| all.extend([", ", &value])).or_insert_with(|| value.into());
+        }
+        let body_base64 = BASE64_STANDARD.encode(delivery.body());
+        Self { event: delivery, lease: lease.to_string(), lease_expires_at: *until, headers, body_base64 }
+    }
+}
