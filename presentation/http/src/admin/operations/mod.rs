@@ -1,1 +1,49 @@
-//! The admin API's routes for operators.
+//! The admin API's routes for receipts and events.
+
+mod events;
+mod exchange;
+mod parameters;
+mod receipts;
+mod schemas;
+
+use actix_web::web::{self, ServiceConfig, resource};
+use hookproof_application::operations::Operations;
+use utoipa::OpenApi;
+
+/// The description of these routes.
+#[derive(OpenApi)]
+#[openapi(paths(
+    receipts::overview,
+    receipts::list,
+    receipts::export,
+    receipts::stats,
+    receipts::show,
+    receipts::explain,
+    receipts::recover,
+    events::list,
+    events::export,
+    events::show,
+    events::body,
+    events::replay,
+    events::erase,
+))]
+pub struct ApiDoc;
+
+/// Mounts the routes in the scope `/v1`, which checks the token.
+pub fn mount(config: &mut ServiceConfig, operations: &Operations) {
+    config
+        .app_data(web::Data::new(operations.clone()))
+        .service(resource("/overview").get(receipts::overview))
+        .service(resource("/receipts").get(receipts::list))
+        .service(resource("/receipts/export").get(receipts::export))
+        .service(resource("/receipts/stats").get(receipts::stats))
+        .service(resource("/receipts/recover").post(receipts::recover))
+        .service(resource("/receipts/{id}").get(receipts::show))
+        .service(resource("/receipts/{id}/explain").get(receipts::explain))
+        .service(resource("/events").get(events::list))
+        .service(resource("/events/export").get(events::export))
+        .service(resource("/events/replay").post(events::replay))
+        .service(resource("/events/erase").post(events::erase))
+        .service(resource("/events/{id}").get(events::show))
+        .service(resource("/events/{id}/body").get(events::body));
+}

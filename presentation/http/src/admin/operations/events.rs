@@ -1,0 +1,92 @@
+//! `/v1/events`.
+
+use actix_web::{HttpRequest, HttpResponse, http::header::CONTENT_DISPOSITION, web::Path};
+
+use super::{
+    exchange::{Fields, Handle, Reply, change, id, json, lines, query},
+    parameters::{Erasure, EventFilter, Paging, Period, Selection},
+    schemas::{Erased, EventDetail, PageOf, Replayed, StoredEvent},
+};
+use crate::admin::ErrorBody;
+
+/// List events, newest first
+#[utoipa::path(get, path = "/v1/events", operation_id = "list_events", tag = "events",
+    params(EventFilter, Period, Paging),
+    responses(
+        (status = 200, description = "A page", body = PageOf<StoredEvent>),
+        (status = 400, description = "A bad filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn list(operations: Handle, request: HttpRequest) -> Reply {
+    let (filter, paging) = query(&operations, &request)?;
+    json(operations.events(&filter, paging).await?)
+}
+
+/// Stream every matching event, newest first
+#[utoipa::path(get, path = "/v1/events/export", operation_id = "export_events", tag = "events",
+    params(EventFilter, Period),
+    responses(
+        (status = 200, description = "One event a line", body = StoredEvent, content_type = "application/x-ndjson"),
+        (status = 400, description = "A bad filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn export(operations: Handle, request: HttpRequest) -> Reply {
+    lines(operations.export_events(query(&operations, &request)?, None)).await
+}
+
+/// Read one event, with its receipts and attempts
+#[utoipa::path(get, path = "/v1/events/{id}", operation_id = "show_event", tag = "events",
+    params(("id" = String, Path, description = "hookproof's own id")),
+    responses(
+        (status = 200, description = "The event", body = EventDetail),
+        (status = 404, description = "No event has the id", body = ErrorBody),
+    ),
+)]
+pub(super) async fn show(operations: Handle, path: Path<String>) -> Reply {
+    json(operations.event(id(&path)?).await?)
+}
+
+/// Read an event's exact bytes
+#[utoipa::path(get, path = "/v1/events/{id}/body", operation_id = "read_event_body", tag = "events",
+    params(("id" = String, Path, description = "hookproof's own id")),
+    responses(
+        (status = 200, description = "The bytes as received", content_type = "application/octet-stream"),
+        (status = 404, description = "No event has the id", body = ErrorBody),
+        (status = 410, description = "The body was erased or has expired", body = ErrorBody),
+    ),
+)]
+pub(super) async fn body(operations: Handle, path: Path<String>) -> Reply {
+    let body = operations.body(id(&path)?).await?;
+    // Never the sender's own type: its page would run beside the console.
+    let mut response = HttpResponse::Ok();
+    Ok(response
+        .content_type("application/octet-stream")
+        .insert_header((CONTENT_DISPOSITION, "attachment"))
+        .body(body.bytes))
+}
+
+/// Hand events on again
+#[utoipa::path(post, path = "/v1/events/replay", operation_id = "replay_events", tag = "events",
+    request_body = Selection,
+    responses(
+        (status = 200, description = "What was done", body = Replayed),
+        (status = 400, description = "A bad field, or neither an id nor a filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn replay(operations: Handle, request: HttpRequest, fields: Fields) -> Reply {
+    let (selection, dry_run) = change(&operations, &request, fields)?;
+    json(operations.replay(&selection, dry_run).await?)
+}
+
+/// Erase events' content, and the kept rejections that match
+#[utoipa::path(post, path = "/v1/events/erase", operation_id = "erase_events", tag = "events",
+    request_body = Erasure,
+    responses(
+        (status = 200, description = "What was done", body = Erased),
+        (status = 400, description = "A bad field, or neither an id nor a filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn erase(operations: Handle, request: HttpRequest, fields: Fields) -> Reply {
+    let (erasure, dry_run) = change(&operations, &request, fields)?;
+    json(operations.erase(&erasure, dry_run).await?)
+}

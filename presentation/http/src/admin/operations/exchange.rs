@@ -1,0 +1,98 @@
+//! Reading filters from a request, and writing results and errors as responses.
+
+use actix_web::{HttpRequest, HttpResponse, http::StatusCode, web};
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use hookproof_application::operations::{OperationError, Operations};
+use hookproof_domain::{
+    history::{BadFilter, FromParams, Page, Params},
+    id::Id,
+};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::admin::{ApiError, Json};
+
+pub(super) type Reply = Result<HttpResponse, ApiError>;
+pub(super) type Handle = web::Data<Operations>;
+pub(super) type Fields = Json<Map<String, Value>>;
+
+/// Whether a change is only to be reported.
+struct DryRun(bool);
+
+pub(super) fn query<T: FromParams>(operations: &Operations, request: &HttpRequest) -> Result<T, BadFilter> {
+    operations.parse(form_urlencoded::parse(request.query_string().as_bytes()))
+}
+
+/// What a change applies to, and whether it is a dry run. The query counts too: `?dry_run=true` must not be ignored.
+pub(super) fn change<T: FromParams>(
+    operations: &Operations,
+    request: &HttpRequest,
+    Json(fields): Fields,
+) -> Result<(T, bool), BadFilter> {
+    let mut pairs: Vec<_> = form_urlencoded::parse(request.query_string().as_bytes()).into_owned().collect();
+    for (name, value) in &fields {
+        // Null and the empty list are refused, as the empty text is: a variable that was not set must not select more.
+        for value in value.as_array().filter(|list| !list.is_empty()).map_or(std::slice::from_ref(value), Vec::as_slice)
+        {
+            let text = match value {
+                Value::String(text) => text.clone(),
+                Value::Bool(_) | Value::Number(_) => value.to_string(),
+                _ => return Err(BadFilter::new(name, "give a string or a list of strings, or leave the field out")),
+            };
+            pairs.push((name.clone(), text));
+        }
+    }
+    operations.parse(pairs).map(|(selected, DryRun(dry_run))| (selected, dry_run))
+}
+
+pub(super) fn id(path: &str) -> Result<Id, ApiError> {
+    path.parse::<Id>().map_err(|error| ApiError::invalid("id", error.to_string()))
+}
+
+pub(super) fn json(value: impl Serialize) -> Reply {
+    Ok(HttpResponse::Ok().json(value))
+}
+
+/// One object a line. A failure after the first page breaks the connection, so a cut export never looks whole.
+pub(super) async fn lines<T: Serialize + 'static>(
+    pages: impl Stream<Item = Result<Page<T>, OperationError>> + 'static,
+) -> Reply {
+    let mut chunks = Box::pin(pages.map(|page| {
+        let mut chunk = Vec::new();
+        for record in page?.items {
+            let failed = |_| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "a record is not JSON");
+            serde_json::to_writer(&mut chunk, &record).map_err(failed)?;
+            chunk.push(b'\n');
+        }
+        Ok::<_, ApiError>(Bytes::from(chunk))
+    }));
+    let first = chunks.try_next().await?;
+    Ok(HttpResponse::Ok().content_type("application/x-ndjson").streaming(stream::iter(first.map(Ok)).chain(chunks)))
+}
+
+impl FromParams for DryRun {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        Ok(Self(params.one("dry_run", "true or false", |text| text.parse().ok())?.unwrap_or_default()))
+    }
+}
+
+impl From<BadFilter> for ApiError {
+    fn from(BadFilter { name, problem }: BadFilter) -> Self {
+        Self::invalid(name, problem)
+    }
+}
+
+impl From<OperationError> for ApiError {
+    fn from(error: OperationError) -> Self {
+        match error {
+            OperationError::Filter(error) => error.into(),
+            OperationError::NotFound(message) => Self::not_found(message),
+            OperationError::Gone(message) => Self::new(StatusCode::GONE, "gone", message),
+            OperationError::Store(error) => error.into(),
+            OperationError::Gateway(error) => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", error.0)
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `/v1/overview` and `/v1/receipts`.
+
+use actix_web::{HttpRequest, web::Path};
+use hookproof_domain::history::Page;
+
+use super::{
+    exchange::{Fields, Handle, Reply, change, id, json, lines, query},
+    parameters::{Paging, Period, ReceiptFilter, Recovery},
+    schemas::{Explanation, Overview, PageOf, Receipt, Recovered, StatsRow},
+};
+use crate::admin::ErrorBody;
+
+/// See outcomes over time, and how each source is doing
+#[utoipa::path(get, path = "/v1/overview", tag = "receipts",
+    params(("window" = Option<String>, Query, description = "`1h`, `24h` (the default) or `7d`")),
+    responses(
+        (status = 200, description = "The overview", body = Overview),
+        (status = 400, description = "A bad window", body = ErrorBody),
+    ),
+)]
+pub(super) async fn overview(operations: Handle, request: HttpRequest) -> Reply {
+    json(operations.overview(query(&operations, &request)?).await?)
+}
+
+/// List receipts, newest first
+#[utoipa::path(get, path = "/v1/receipts", operation_id = "list_receipts", tag = "receipts",
+    params(ReceiptFilter, Period, Paging),
+    responses(
+        (status = 200, description = "A page", body = PageOf<Receipt>),
+        (status = 400, description = "A bad filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn list(operations: Handle, request: HttpRequest) -> Reply {
+    let (filter, paging) = query(&operations, &request)?;
+    json(operations.receipts(&filter, paging).await?)
+}
+
+/// Stream every matching receipt, newest first
+#[utoipa::path(get, path = "/v1/receipts/export", operation_id = "export_receipts", tag = "receipts",
+    params(ReceiptFilter, Period),
+    responses(
+        (status = 200, description = "One receipt a line", body = Receipt, content_type = "application/x-ndjson"),
+        (status = 400, description = "A bad filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn export(operations: Handle, request: HttpRequest) -> Reply {
+    lines(operations.export_receipts(query(&operations, &request)?, None)).await
+}
+
+/// Count requests by source and outcome
+#[utoipa::path(get, path = "/v1/receipts/stats", operation_id = "count_receipts", tag = "receipts",
+    params(
+        ReceiptFilter,
+        Period,
+        ("by" = Option<String>, Query, description = "`minute`, `hour`, `day`, `client-ip` or `key-id`, with commas"),
+    ),
+    responses(
+        (status = 200, description = "Every total, on one page", body = PageOf<StatsRow>),
+        (status = 400, description = "A bad filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn stats(operations: Handle, request: HttpRequest) -> Reply {
+    let (filter, grouping) = query(&operations, &request)?;
+    json(Page { items: operations.stats(&filter, &grouping).await?, next: None })
+}
+
+/// Read one receipt
+#[utoipa::path(get, path = "/v1/receipts/{id}", operation_id = "show_receipt", tag = "receipts",
+    params(("id" = String, Path, description = "The receipt's `request_id`")),
+    responses(
+        (status = 200, description = "The receipt", body = Receipt),
+        (status = 404, description = "No receipt has the id", body = ErrorBody),
+    ),
+)]
+pub(super) async fn show(operations: Handle, path: Path<String>) -> Reply {
+    json(operations.receipt(id(&path)?).await?)
+}
+
+/// Name the likely cause of a rejection
+#[utoipa::path(get, path = "/v1/receipts/{id}/explain", operation_id = "explain_receipt", tag = "receipts",
+    params(("id" = String, Path, description = "The receipt's `request_id`")),
+    responses(
+        (status = 200, description = "The cause; never a secret or a signature", body = Explanation),
+        (status = 404, description = "No receipt has the id", body = ErrorBody),
+    ),
+)]
+pub(super) async fn explain(operations: Handle, path: Path<String>) -> Reply {
+    json(operations.explain(id(&path)?).await?)
+}
+
+/// Accept kept rejections that now verify
+#[utoipa::path(post, path = "/v1/receipts/recover", operation_id = "recover_receipts", tag = "receipts",
+    request_body = Recovery,
+    responses(
+        (status = 200, description = "What was done", body = Recovered),
+        (status = 400, description = "A bad field", body = ErrorBody),
+    ),
+)]
+pub(super) async fn recover(operations: Handle, request: HttpRequest, fields: Fields) -> Reply {
+    let (recovery, dry_run) = change(&operations, &request, fields)?;
+    json(operations.recover(&recovery, dry_run).await?)
+}
