@@ -12,8 +12,9 @@ pub(super) struct Pace {
     intake_seen_at: Option<Instant>,
 }
 
-/// While requests arrive, cleanup has the database for a sixth of the time.
-const REST_DURING_INTAKE: f64 = 5.0;
+/// While requests arrive, cleanup has the database for an eighth of the time. A delete costs more than its
+/// batch shows, since MySQL purges the rows and their index entries afterwards.
+const REST_DURING_INTAKE: f64 = 7.0;
 /// Never zero: on SQLite, another process can only get its first write in between two batches.
 const REST_WHEN_IDLE: f64 = 0.25;
 /// Intake counts as idle after this long without a new receipt.
@@ -47,8 +48,8 @@ mod tests {
         let (first, second, start, batch) = (receipt(1), receipt(2), Instant::now(), Duration::from_millis(20));
         let mut pace = Pace::new(first);
         assert_eq!(pace.rest(batch, first, start), batch / 4);
-        assert_eq!(pace.rest(batch, second, start), batch * 5);
-        assert_eq!(pace.rest(batch, second, start + IDLE_AFTER / 2), batch * 5);
+        assert_eq!(pace.rest(batch, second, start), batch * 7);
+        assert_eq!(pace.rest(batch, second, start + IDLE_AFTER / 2), batch * 7);
         assert_eq!(pace.rest(batch, second, start + IDLE_AFTER), batch / 4);
     }
 }
