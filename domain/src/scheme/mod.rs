@@ -2,6 +2,7 @@
 
 mod boundaries;
 mod definition;
+mod draft;
 mod encoding;
 mod key;
 mod presets;

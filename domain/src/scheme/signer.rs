@@ -1,22 +1,22 @@
 //! Signing as a scheme's sender would: for `send`, for forwarding and for hosts' tests.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use bytes::Bytes;
 use chrono::SecondsFormat;
-use serde_json::{
-    Value,
-    value::{RawValue, to_raw_value},
-};
+use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
-use super::{Key, Place, Scheme, SecretError, Selector, TimeUnit};
+use super::{
+    Key, Part, Scheme, SecretError, Selector, TimeUnit,
+    draft::{Draft, text_of},
+};
 use crate::{
     clock::Timestamp,
     request::WebhookRequest,
     secret::WebhookSecret,
     source::Source,
-    verification::{FORM_CONTENT_TYPE, Message, Reader, without_mark},
+    verification::{FORM_CONTENT_TYPE, Message, Reader},
 };
 
 const SAMPLE_TYPE: &str = "hookproof.test";
@@ -32,7 +32,7 @@ pub struct Signer {
     schema_version: String,
 }
 
-/// What to say of an event where the scheme carries it in a header. Left out, a value is made up.
+/// What to say of an event. Left out, a value is made up.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Labels<'a> {
     /// The event's id.
@@ -58,15 +58,6 @@ pub enum SignError {
     Incomplete(String),
 }
 
-/// A request in the making.
-#[derive(Default)]
-struct Draft {
-    headers: Vec<(String, String)>,
-    items: Vec<String>,
-    query: Vec<(String, String)>,
-    body: Bytes,
-}
-
 impl Signer {
     /// Signs for a source, with its `public-url` and a schema version that it accepts.
     pub fn new(source: &Source, secret: &WebhookSecret) -> Result<Self, SignError> {
@@ -89,17 +80,22 @@ impl Signer {
 
     /// The body of a new event that passes the scheme's payload rules.
     pub fn sample(&self, at: Timestamp) -> Bytes {
+        self.sample_with(at, Labels::default())
+    }
+
+    /// Like [`Self::sample`], with a given id or type where the scheme carries them in the body.
+    pub fn sample_with(&self, at: Timestamp, labels: Labels<'_>) -> Bytes {
         let definition = &self.scheme.definition;
-        let note = format!("A sample from hookproof, {}", random_text());
-        let mut event = serde_json::json!({ "note": note, "sent_at": at }).to_string().into_bytes();
+        let event = serde_json::json!({ "note": format!("A sample from hookproof, {}", random_text()), "sent_at": at });
+        let mut draft = Draft { body: event.to_string().into(), ..Draft::default() };
+        let id = labels.id.map_or_else(|| format!("evt_{}", random_text()), String::from);
         for (field, value) in
-            [(&definition.id, format!("evt_{}", random_text())), (&definition.event_type, SAMPLE_TYPE.into())]
+            [(&definition.id, id.as_str()), (&definition.event_type, labels.event_type.unwrap_or(SAMPLE_TYPE))]
         {
-            if let Some(path) = field.iter().flat_map(Selector::body_paths).next() {
-                event = with_field(&event, path, &value.into()).map_or(event, |json| json.get().into());
-            }
+            // A sample can do without a field that its JSON has no place for.
+            let _ = field.as_ref().map(|field| draft.put(field, value.into()));
         }
-        event.into()
+        draft.body
     }
 
     /// Signs a body as of this time, with a fresh nonce and fresh ids.
@@ -109,7 +105,7 @@ impl Signer {
         self.sign_with(body, at, Labels::default())
     }
 
-    /// Like [`Self::sign`], with a given id or type.
+    /// Like [`Self::sign`], with a given id or type where the scheme carries them in headers.
     pub fn sign_with(
         &self,
         body: impl Into<Bytes>,
@@ -179,8 +175,7 @@ impl Signer {
 
     fn add_content_type(&self, draft: &mut Draft) {
         let definition = &self.scheme.definition;
-        let is_form =
-            definition.signed.has(&super::Part::Form) && serde_json::from_slice::<&RawValue>(&draft.body).is_err();
+        let is_form = definition.signed.has(&Part::Form) && serde_json::from_slice::<&RawValue>(&draft.body).is_err();
         if let Some(parameter) = definition.url.body_digest_parameter.as_ref().filter(|_| !is_form) {
             draft.query.push((parameter.clone(), hex::encode(Sha256::digest(&draft.body))));
         }
@@ -188,55 +183,9 @@ impl Signer {
     }
 }
 
-impl Draft {
-    /// Writes a value to the field's first place.
-    fn put(&mut self, field: &Selector, value: Value) -> Result<(), SignError> {
-        match field.places().first() {
-            Some(Place::Header(name)) => self.add_header(name.as_str(), text_of(value)),
-            Some(Place::Item(prefix)) => self.items.push(format!("{prefix}{}", text_of(value))),
-            Some(Place::Query(name)) => self.query.push((name.clone(), text_of(value))),
-            Some(Place::Body(path)) => {
-                let json = without_mark(&self.body);
-                self.body = with_field(json, path, &value).map_err(|_| SignError::NotAnObject)?.get().to_owned().into();
-            }
-            Some(Place::Form(_)) | None => return Err(SignError::Incomplete(format!("the body lacks {field}"))),
-        }
-        Ok(())
-    }
-
-    /// Adds the header unless it is there: one header may serve several ends, and a repeat fails step 1.
-    fn add_header(&mut self, name: &str, value: String) {
-        if !self.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name)) {
-            self.headers.push((name.into(), value));
-        }
-    }
-
-    fn to_request(&self) -> WebhookRequest {
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
-        WebhookRequest::new(self.headers.iter().map(|(name, value)| (name, value)).collect(), self.body.clone())
-            .with_query(query)
-    }
-}
-
 impl fmt::Debug for Signer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Signer").field("scheme", &self.scheme.name()).finish_non_exhaustive()
-    }
-}
-
-/// The JSON object with one field set. Other values keep their exact text.
-fn with_field(object: &[u8], path: &[String], value: &Value) -> serde_json::Result<Box<RawValue>> {
-    let Some((key, rest)) = path.split_first() else { return to_raw_value(value) };
-    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(object)?;
-    let member = with_field(members.get(key).map_or("{}", |member| member.get()).as_bytes(), rest, value)?;
-    members.insert(key.clone(), member);
-    to_raw_value(&members)
-}
-
-fn text_of(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        other => other.to_string(),
     }
 }
 

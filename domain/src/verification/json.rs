@@ -56,7 +56,8 @@ impl<'a> JsonFields<'a> {
         self.raw(path).is_some_and(|raw| raw.starts_with(b"\""))
     }
 
-    fn raw(&self, path: &[String]) -> Option<&'a [u8]> {
+    /// The value as it is written.
+    pub(crate) fn raw(&self, path: &[String]) -> Option<&'a [u8]> {
         self.values[self.paths.0.iter().position(|own| own == path)?]
     }
 

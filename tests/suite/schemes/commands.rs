@@ -78,6 +78,7 @@ async fn send_posts_exact_bytes_and_fails_when_refused_or_unanswered() {
     let mut piped = Process::spawn_with_input(server.command(binary()).args(["send", "recruitment", "-"]), body);
     assert!(piped.wait().await.success().text().contains(r#""status":"duplicate","event_id":"evt_7""#));
     assert_eq!(db.count(&format!("webhook_receipt_logs WHERE body_bytes = {}", body.len())).await, 2);
+    assert!(server.run(&["send", "recruitment", "--event-id", "evt_7"]).await.success().text().contains("duplicate"));
     assert!(server.run(&["send", "recruitment", "absent.json"]).await.failure().stderr.contains("absent.json"));
 
     server.set_env("RECRUITMENT_WEBHOOK_SECRET", "not the server's");
@@ -92,6 +93,9 @@ async fn schemes_lists_presets_and_own_schemes_without_needing_a_secret() {
     let listing = Installation::empty().run(&["schemes"]).await.success().text();
     assert!(Scheme::preset_names().all(|name| listing.lines().any(|line| line == name)), "{listing}");
     assert!(listing.contains("equal bodies merge") && listing.contains("a re-signed retry repeats"));
+
+    let records = Installation::empty().json(&["schemes"]).await;
+    assert_eq!((records.len(), records[0]["signs"].as_str()), (32, Some("{timestamp}.{body}")));
 
     let shown = Installation::empty().run(&["schemes", "paddle"]).await.success().text();
     let copied = Installation::empty().settings(&shown[shown.find("[schemes.").unwrap()..]);

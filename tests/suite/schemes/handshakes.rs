@@ -33,6 +33,7 @@ fn an_event_that_resembles_a_handshake_is_an_event() {
         ("slack", Sender::of("slack").sign(r#"{"type":"event_callback","event":{"text":"&ssl_check=1&"}}"#, NOW)),
         ("slack", Sender::of("slack").sign("command=%2Fa&text=%26ssl_check%3D1", NOW)),
         ("discord", Sender::of("discord").sign(r#"{"type":1,"event":{"type":"APPLICATION_AUTHORIZED"}}"#, NOW)),
+        ("recruitee", Sender::of("recruitee").sign(r#"{"test":true,"event_type":"new_candidate"}"#, NOW)),
         ("smartrecruiters", Sender::of("smartrecruiters").event(NOW).header("X-Hook-Secret", "s")),
         ("meta", Request { path: "/?hub.mode=subscribe".into(), ..Sender::of("meta").event(NOW) }),
     ];

@@ -78,6 +78,8 @@ async fn handshakes_are_answered_and_leave_a_receipt_but_no_event(db: Database) 
     let activation = server.send(Request::new("POST", "/webhooks/smartrecruiters").header("X-Hook-Secret", "s3")).await;
     assert_eq!((activation.status, activation.header("x-hook-secret")), (200, Some("s3")));
 
+    assert_eq!(server.send(Request::new("POST", "/webhooks/recruitee").body(r#"{"test":true}"#)).await.status, 200);
+
     let subscribe = "/webhooks/meta?hub.mode=subscribe&hub.challenge=%3Cb%3E7&hub.verify_token=";
     let meta = server.get(&format!("{subscribe}a+token")).await;
     assert_eq!((meta.status, meta.body.as_str()), (200, "<b>7"));
@@ -86,7 +88,7 @@ async fn handshakes_are_answered_and_leave_a_receipt_but_no_event(db: Database) 
     assert_eq!(server.get(&format!("{subscribe}guess")).await.status, 401);
     assert_eq!(server.get("/webhooks/slack").await.status, 405);
 
-    assert_eq!(db.count("webhook_receipt_logs WHERE outcome = 'HANDSHAKE'").await, 7);
+    assert_eq!(db.count("webhook_receipt_logs WHERE outcome = 'HANDSHAKE'").await, 8);
     assert_eq!(db.count("webhook_events").await, 0);
 }
 

@@ -5,7 +5,12 @@ use std::{io::Write, process::ExitCode};
 use hookproof_domain::scheme::{Scheme, SchemeSummary};
 use hookproof_infrastructure::settings::did_you_mean;
 
-use super::Context;
+use super::{
+    Context,
+    output::{self, Columns, Format},
+};
+
+const FIELDS: &[&str] = &["name", "algorithm", "signature", "signs", "checks_time", "identity", "retries", "unsigned"];
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
@@ -14,23 +19,29 @@ use super::Context;
 pub struct Args {
     /// Show only this scheme and, if it is built in, its definition
     name: Option<String>,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let presets = Scheme::preset_names().filter_map(Scheme::preset);
     let schemes: Vec<_> = presets.chain(context.settings.schemes.values().cloned()).collect();
-    let mut out = anstream::stdout().lock();
-    let Some(name) = &args.name else {
-        schemes.iter().try_for_each(|scheme| describe(&mut out, &scheme.summary()))?;
-        return Ok(ExitCode::SUCCESS);
-    };
-    let Some(scheme) = schemes.iter().find(|scheme| scheme.name() == name) else {
+    let is_wanted = |name: &str| args.name.as_deref().is_none_or(|wanted| wanted == name);
+    let summaries: Vec<_> = schemes.iter().filter(|scheme| is_wanted(scheme.name())).map(|it| it.summary()).collect();
+    if let Some(name) = args.name.as_ref().filter(|_| summaries.is_empty()) {
         let hint = did_you_mean(name, schemes.iter().map(|scheme| scheme.name()));
-        writeln!(anstream::stderr(), "there is no scheme {name:?}; {hint}")?;
+        output::note(format_args!("there is no scheme `{name}`; {hint}"))?;
         return Ok(ExitCode::FAILURE);
-    };
-    describe(&mut out, &scheme.summary())?;
-    if let Some(definition) = Scheme::preset_text(name) {
+    }
+    if args.format != Format::Table {
+        output::list(args.format, Columns { all: FIELDS, brief: FIELDS }, &summaries)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    // The sentences are too long for columns, so each scheme gets a block.
+    let mut out = anstream::stdout().lock();
+    summaries.iter().try_for_each(|summary| describe(&mut out, summary))?;
+    if let Some((name, definition)) = args.name.as_ref().and_then(|name| Some((name, Scheme::preset_text(name)?))) {
         write!(out, "[schemes.my-{name}]\n{definition}")?;
     }
     Ok(ExitCode::SUCCESS)

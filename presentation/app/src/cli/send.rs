@@ -40,10 +40,10 @@ pub struct Args {
     /// The server's base URL [default: from server.listen]
     #[arg(long, value_name = "URL", value_hint = ValueHint::Url, value_parser = parse_base)]
     to: Option<Url>,
-    /// The event's id, for a scheme that sends it in a header [default: a new one]
+    /// The event's id, for the sample or for a scheme that sends it in a header [default: a new one]
     #[arg(long)]
     event_id: Option<String>,
-    /// The event's type, for a scheme that sends it in a header
+    /// The event's type, for the sample or for a scheme that sends it in a header
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
 }
@@ -56,7 +56,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let now = SystemClock.now();
     let signer = signer(source, &secrets, now).with_context(|| format!("cannot sign for {}", source.name))?;
     let labels = Labels { id: args.event_id.as_deref(), event_type: args.event_type.as_deref() };
-    let request = signer.sign_with(body.map_or_else(|| signer.sample(now), Into::into), now, labels)?;
+    let request = signer.sign_with(body.map_or_else(|| signer.sample_with(now, labels), Into::into), now, labels)?;
 
     let mut url = args.to.map_or_else(|| local_url(settings.server.listen), Ok)?;
     url.set_path(&format!("{}/webhooks/{}", url.path().trim_end_matches('/'), source.name));

@@ -1,0 +1,67 @@
+//! Writing a scheme's fields into a request: the reverse of reading them.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
+
+use super::{Place, Selector, SignError};
+use crate::{request::WebhookRequest, verification::without_mark};
+
+/// A request in the making.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) items: Vec<String>,
+    pub(super) query: Vec<(String, String)>,
+    pub(super) body: Bytes,
+}
+
+impl Draft {
+    /// Writes a value to the field's first place.
+    pub(super) fn put(&mut self, field: &Selector, value: Value) -> Result<(), SignError> {
+        match field.places().first() {
+            Some(Place::Header(name)) => self.add_header(name.as_str(), text_of(value)),
+            Some(Place::Item(prefix)) => self.items.push(format!("{prefix}{}", text_of(value))),
+            Some(Place::Query(name)) => self.query.push((name.clone(), text_of(value))),
+            Some(Place::Body(path)) => {
+                let json = without_mark(&self.body);
+                self.body = with_field(json, path, &value).map_err(|_| SignError::NotAnObject)?.get().to_owned().into();
+            }
+            Some(Place::Form(_)) | None => return Err(SignError::Incomplete(format!("the body lacks {field}"))),
+        }
+        Ok(())
+    }
+
+    /// Adds the header unless it is there: one header may serve several ends, and a repeat fails step 1.
+    pub(super) fn add_header(&mut self, name: &str, value: String) {
+        if !self.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name)) {
+            self.headers.push((name.into(), value));
+        }
+    }
+
+    pub(super) fn to_request(&self) -> WebhookRequest {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
+        WebhookRequest::new(self.headers.iter().map(|(name, value)| (name, value)).collect(), self.body.clone())
+            .with_query(query)
+    }
+}
+
+/// The JSON object with one field set. Other values keep their exact text.
+fn with_field(object: &[u8], path: &[String], value: &Value) -> serde_json::Result<Box<RawValue>> {
+    let Some((key, rest)) = path.split_first() else { return to_raw_value(value) };
+    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(object)?;
+    let member = with_field(members.get(key).map_or("{}", |member| member.get()).as_bytes(), rest, value)?;
+    members.insert(key.clone(), member);
+    to_raw_value(&members)
+}
+
+pub(super) fn text_of(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
