@@ -29,7 +29,7 @@ impl Hookproof {
             if let Some(admin) = &self.0.admin {
                 admin.mount(config);
                 #[cfg(feature = "console")]
-                hookproof_http::console::mount(config, crate::operations::wire(self.services()), admin.token.clone());
+                hookproof_http::console::mount(config, admin.operations.clone(), admin.token.clone());
             }
         }
     }
@@ -38,10 +38,12 @@ impl Hookproof {
 pub(super) fn admin(services: &Services, pull: Arc<dyn Pull>) -> Result<Option<Arc<Admin>>, Error> {
     let Some(settings) = &services.settings.admin else { return Ok(None) };
     let token = LiveSecret::admin_token(&settings.token)?;
-    let scraper = MetricsScraper::new(services.metrics.clone(), crate::operations::wire(services));
+    let operations = crate::operations::wire(services);
+    let scraper = MetricsScraper::new(services.metrics.clone(), operations.clone());
     Ok(Some(Arc::new(Admin {
         token: AdminToken::new(move || token.current()),
         pull,
+        operations,
         metrics: Box::new(move || Box::pin(scraper.clone().scrape())),
     })))
 }

@@ -2,9 +2,10 @@
 
 use actix_web::{
     HttpResponse, ResponseError,
+    dev::ServiceResponse,
     http::{
         StatusCode,
-        header::{RETRY_AFTER, WWW_AUTHENTICATE},
+        header::{ALLOW, RETRY_AFTER, WWW_AUTHENTICATE},
     },
 };
 use hookproof_domain::{
@@ -85,6 +86,16 @@ impl ResponseError for ApiError {
         }
         .json(&self.body)
     }
+}
+
+/// Gives actix's own 405, which has no body, the shape of every other error.
+pub(super) fn explain_method(response: ServiceResponse) -> ServiceResponse {
+    let allowed = response.headers().get(ALLOW).filter(|_| response.status() == StatusCode::METHOD_NOT_ALLOWED);
+    let Some(allowed) = allowed.cloned() else { return response };
+    let message = format!("this path takes {}", allowed.to_str().unwrap_or_default());
+    let mut explained = ApiError::new(response.status(), "method_not_allowed", message).error_response();
+    explained.headers_mut().insert(ALLOW, allowed);
+    response.into_response(explained)
 }
 
 /// The response for a path that the admin API does not have.

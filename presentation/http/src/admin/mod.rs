@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use actix_web::{HttpResponse, middleware::from_fn, web};
 use futures_util::future::BoxFuture;
-use hookproof_application::delivery::Pull;
+use hookproof_application::{delivery::Pull, operations::Operations};
 
 pub use self::{
     error::{ApiError, ErrorBody, not_found},
@@ -26,6 +26,8 @@ pub struct Admin {
     pub token: AdminToken,
     /// Serves pull consumers.
     pub pull: Arc<dyn Pull>,
+    /// Serves operators.
+    pub operations: Operations,
     /// Renders the metrics as OpenMetrics text.
     pub metrics: Box<dyn Fn() -> BoxFuture<'static, String> + Send + Sync>,
 }
@@ -41,7 +43,12 @@ impl Admin {
                 .wrap(from_fn(move |request, next| token.clone().guard(request, next)))
         };
         config.service(guarded("/metrics").service(web::resource("").get(metrics)));
-        config.service(guarded("/v1").configure(pull::mount).service(web::resource("/openapi.json").get(description)));
+        config.service(
+            guarded("/v1")
+                .configure(pull::mount)
+                .configure(|config| operations::mount(config, &self.operations))
+                .service(web::resource("/openapi.json").get(description)),
+        );
     }
 }
 

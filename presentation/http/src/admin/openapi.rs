@@ -8,7 +8,7 @@ use utoipa::{
     },
 };
 
-use super::{ErrorBody, pull};
+use super::{ErrorBody, operations, pull};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -20,7 +20,7 @@ use super::{ErrorBody, pull};
 struct ApiDoc;
 
 pub(super) fn document() -> openapi::OpenApi {
-    let mut document = ApiDoc::openapi().merge_from(pull::ApiDoc::openapi());
+    let mut document = ApiDoc::openapi().merge_from(pull::ApiDoc::openapi()).merge_from(operations::ApiDoc::openapi());
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
     document

@@ -14,7 +14,7 @@ use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::ApiError;
+use super::{ApiError, error::explain_method};
 
 /// The token that opens the admin API and the console. It is read afresh for each use, so it can be rotated.
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl AdminToken {
         let offered = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         let mut response = match offered {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") && self.accepts(token.trim().as_bytes()) => {
-                next.call(request).await?
+                explain_method(next.call(request).await?)
             }
             _ => request.into_response(ApiError::unauthorized().error_response()),
         };
