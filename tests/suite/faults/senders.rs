@@ -48,6 +48,21 @@ async fn senders_that_send_too_much_are_cut_off_at_the_limit() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_refused_body_that_never_ends_is_not_read_for_ever() {
+    let server = Server::on(&Database::mysql().await).await;
+
+    for (source, status) in [("recruitment", 413), ("payroll", 404)] {
+        let mut connection = Connection::open(server.address()).await.unwrap();
+        let head = Webhook::new("").source(source).request().header("Transfer-Encoding", "chunked").head();
+        connection.write(&head).await.unwrap();
+        connection.write_chunk(&vec![b'x'; if status == 413 { (10 << 20) + 1 } else { 1 }]).await.unwrap();
+        assert_eq!(connection.reply().await.unwrap().status, status);
+
+        eventually("the server to hang up", async || connection.write_chunk(b"more").await.err()).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     let db = Database::mysql().await;
     let server = serve(&db, "server = { body-timeout-seconds = 600, max-buffered-bytes = 41943040 }").await;
