@@ -4,6 +4,7 @@
 use std::process::Command;
 use std::time::Duration;
 
+use futures_util::future::select_all;
 use futures_util::{StreamExt, stream};
 
 use crate::support::{Connection, Database, Installation, Load, Server, Webhook, eventually};
@@ -21,6 +22,24 @@ async fn senders_that_stall_in_large_bodies_take_bounded_memory_and_keep_nobody_
 async fn senders_that_stall_just_before_the_end_take_bounded_memory_and_keep_nobody_out() {
     // Together they want a little more than the whole allowance for buffered bodies, and leave no gap in it.
     assert_served_beside_stalled_bodies(140 << 10, (140 << 10) - 1).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn stalled_bodies_give_way_to_a_valid_one_that_needs_their_room() {
+    let db = Database::mysql().await;
+    let server = serve(&db, "server = { body-timeout-seconds = 600, max-buffered-bytes = 16777216 }").await;
+    let request = Webhook::sized("evt_never", 2 << 20).request();
+    let mut stalled = Vec::new();
+    for _ in 0..12 {
+        let mut connection = Connection::open(server.address()).await.unwrap();
+        connection.write(&[&request.head(), &request.body[..1 << 20]].concat()).await.unwrap();
+        stalled.push(Box::pin(async move { connection.reply().await }));
+    }
+
+    assert_eq!(server.send(Webhook::sized("evt_large", 5 << 20)).await.status, 202);
+
+    let (displaced, ..) = select_all(stalled).await;
+    assert_eq!(displaced.unwrap().status, 503);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -85,13 +104,19 @@ async fn assert_served_beside_stalled_bodies(stated_bytes: usize, sent_bytes: us
     // No time-out comes to the rescue, however slowly this runs.
     let server = serve(&db, "server.body-timeout-seconds = 600").await;
     let request = Webhook::sized("evt_never", stated_bytes).request();
+    let small = Load::on([server.address()]).connections(2).start();
 
     let stalled = open_and_write(&server, &[&request.head(), &request.body[..sent_bytes]].concat()).await;
-    let sizes = [1 << 10, 16 << 10, 256 << 10];
-    let valid = Load::on([server.address()]).connections(4).events(120);
-    let told = valid.requests(move |number, event_id| Webhook::sized(event_id, sizes[number % 3])).run().await;
+    // While the others are still pouring in, nothing tells a large valid body from them, and it may find the service
+    // full. A body that arrives in one piece never does.
+    let large = Load::on([server.address()]).connections(4).events(40).retrying();
+    let large = large.requests(|_, event_id| Webhook::sized(event_id, 256 << 10)).run().await;
+    let mut told = small.stop().await;
 
     told.assert_only(&[202]);
+    large.assert_only(&[202, 503]);
+    assert_eq!(large.count(202), 40);
+    told.attempts.extend(large.attempts);
     db.assert_holds(&told).await;
     assert_bounded_memory(&server);
     drop(stalled);
