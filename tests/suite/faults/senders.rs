@@ -84,7 +84,7 @@ async fn a_refused_body_that_never_ends_is_not_read_for_ever() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     let db = Database::mysql().await;
-    let server = serve(&db, "server = { body-timeout-seconds = 600, max-buffered-bytes = 41943040 }").await;
+    let server = serve(&db, "server = { body-timeout-seconds = 600, max-buffered-bytes = 50331648 }").await;
     let request = Webhook::sized("evt_never", 17 << 10).request().header("Expect", "100-continue");
 
     let mut vanishing = open_and_write(&server, &[&request.head(), &request.body[..16 << 10]].concat()).await;
@@ -95,7 +95,7 @@ async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     drop(vanishing);
 
     wait_for_receipts(&db, "BODY_INCOMPLETE").await;
-    // This fits in the allowance only if their 31 MiB are back in it.
+    // Unfinished bodies may hold 36 of the 48 MiB, so this fits only if their 31 MiB were given back.
     assert_eq!(server.send(Webhook::sized("evt_large", 10 << 20)).await.status, 202);
 }
 
