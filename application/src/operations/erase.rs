@@ -47,8 +47,6 @@ type Weighed = (Id, u64);
 
 /// A transaction takes no further body past this: MySQL copies each into its binary log.
 const BATCH_BYTES: u64 = 8 << 20;
-/// Stands for the length of a body whose receipt has expired.
-const UNKNOWN_BYTES: u64 = 256 << 10;
 
 impl Operations {
     /// Clears the events' bodies, headers, subjects and errors, and deletes the kept rejections that match too.
@@ -114,27 +112,23 @@ impl Operations {
         copies: &mut Copies,
         report: &mut Erased,
     ) -> Result<(), OperationError> {
-        let receipts = self.parts.receipts.find(&ids(events)).await?;
-        let receipts: BTreeMap<_, _> = receipts.into_iter().map(|receipt| (receipt.request_id, receipt)).collect();
-        let (mut rows, mut kept) = (Vec::new(), Vec::new());
-        for event in events {
-            let receipt = receipts.get(&event.id);
-            rows.push((event.id, receipt.and_then(|receipt| receipt.body_bytes).unwrap_or(UNKNOWN_BYTES)));
-            let names = [Some(event.event_id.clone()), receipt.and_then(|receipt| receipt.body_sha256.clone())];
-            let own = names.into_iter().flatten().filter_map(|name| copies.remove(&(event.source.clone(), name)));
-            kept.extend(own.flatten());
+        if !copies.is_empty() {
+            let receipts = self.parts.receipts.find(&ids(events)).await?.into_iter();
+            let digests = receipts.filter_map(|receipt| Some((receipt.source, receipt.body_sha256?)));
+            let originals = events.iter().map(|event| (event.source.clone(), event.event_id.clone())).chain(digests);
+            let kept: Vec<_> = originals.filter_map(|original| copies.remove(&original)).flatten().collect();
+            // Before the events, whose subjects and bodies are what a second run would find them by.
+            self.discard(&kept, report).await?;
         }
-        // Before the events, whose subjects and bodies are what a second run would find them by.
-        self.discard(&kept, report).await?;
-        for ids in batches(&rows) {
-            let states = match report.dry_run {
-                true => self.parts.events.states(&ids).await?,
-                false => self.writes.erase(&ids, self.now()).await?,
-            };
-            for state in states {
-                report.matched += 1;
-                *if state.event.erased_at.is_some() { &mut report.already_erased } else { &mut report.erased } += 1;
+        let mut states = self.parts.events.states(&ids(events)).await?;
+        if !report.dry_run {
+            for ids in batches(&states.drain(..).map(|state| (state.event.id, state.bytes)).collect::<Vec<_>>()) {
+                states.extend(self.writes.erase(&ids, self.now()).await?);
             }
+        }
+        for state in states {
+            report.matched += 1;
+            *if state.event.erased_at.is_some() { &mut report.already_erased } else { &mut report.erased } += 1;
         }
         Ok(())
     }

@@ -42,12 +42,16 @@ impl Operations {
     }
 
     pub(super) async fn tally(&self) -> Result<(), StoreError> {
-        let (receipts, now) = (&self.parts.receipts, self.now());
-        let goal = floor_time(now - SETTLED_AFTER, TimeDelta::minutes(1));
+        let receipts = &self.parts.receipts;
         loop {
-            let from = receipts.tallied_until().await?;
-            // No window looks further back than the week.
-            let since = from.unwrap_or_default().max(Window::Week.start(now));
+            let (from, now) = (receipts.tallied_until().await?, self.now());
+            let goal = floor_time(now - SETTLED_AFTER, TimeDelta::minutes(1));
+            let since = match from {
+                // A clock that was ahead has tallied minutes whose receipts were still to come.
+                Some(from) if from > now => by_minute_from(goal),
+                // No window looks further back than the week.
+                _ => from.unwrap_or_default().max(Window::Week.start(now)),
+            };
             if since >= goal {
                 return Ok(());
             }
@@ -55,6 +59,7 @@ impl Operations {
             let mut tallies = receipts.count_minutes(Period { since: Some(since), until: Some(to) }).await?;
             let replaces = match from {
                 None => Timestamp::default(),
+                Some(from) if from > now => since,
                 Some(from) if by_minute_from(from) == by_minute_from(to) => from,
                 Some(from) => {
                     tallies.extend(receipts.tallies(by_minute_from(from)..from).await?);

@@ -48,7 +48,8 @@ impl Operations {
     /// The stored tallies, and a count of the receipts that have none yet.
     async fn tallies_since(&self, since: Timestamp) -> Result<Vec<Tally>, StoreError> {
         let receipts = &self.parts.receipts;
-        if receipts.tallied_until().await?.is_none_or(|until| until < self.now() - NEGLECTED)
+        let current = self.now() - NEGLECTED..self.now();
+        if receipts.tallied_until().await?.is_none_or(|until| !current.contains(&until))
             && let Err(error) = self.tally().await
         {
             // A database that has turned read-only is just when the overview is needed.

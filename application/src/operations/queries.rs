@@ -75,7 +75,7 @@ impl Operations {
 
     /// One event, with its receipts and attempts.
     pub async fn event(&self, id: Id) -> Result<EventDetail, OperationError> {
-        let EventState { event, due_at, has_body } = self.state(id).await?;
+        let EventState { event, due_at, has_body, .. } = self.state(id).await?;
         let (source, event_id) = (Some(event.source.clone()), Some(event.event_id.clone()));
         let filter = ReceiptFilter { source, event_id, ..ReceiptFilter::default() };
         let Page { items: mut receipts, next } = self.receipts(&filter, LARGEST_PAGE).await?;

@@ -52,7 +52,7 @@ impl Operations {
             let states = if dry_run {
                 self.parts.events.states(&ids).await?
             } else {
-                self.writes.replay(&ids, self.now()).await?
+                self.writes.replay(&ids, &selection.filter.statuses, self.now()).await?
             };
             for state in states {
                 missing.remove(&state.event.id);

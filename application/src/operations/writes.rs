@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
+    event::EventStatus,
     history::{EventEditor, EventState, KeptRejectionRepository, Tally, TallyRepository},
     id::Id,
     receipt::Receipt,
@@ -31,8 +32,10 @@ pub struct OperationsWriter<Tx> {
 /// [`OperationsWriter`] without its type of transaction.
 #[async_trait]
 pub(super) trait Writes: Send + Sync {
-    /// Replays those that can be, and returns the state that each was in.
-    async fn replay(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError>;
+    /// Replays those that can be, and returns the state that each was in. It leaves out those that have moved on from
+    /// the `statuses`, if any, by which they were selected.
+    async fn replay(&self, ids: &[Id], statuses: &[EventStatus], now: Timestamp)
+    -> Result<Vec<EventState>, StoreError>;
 
     /// Erases the events, and returns the state that each was in.
     async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError>;
@@ -84,9 +87,15 @@ macro_rules! in_transaction {
 
 #[async_trait]
 impl<Tx: Send + Sync> Writes for OperationsWriter<Tx> {
-    async fn replay(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError> {
+    async fn replay(
+        &self,
+        ids: &[Id],
+        statuses: &[EventStatus],
+        now: Timestamp,
+    ) -> Result<Vec<EventState>, StoreError> {
         in_transaction!(self, transaction => {
-            let states = self.editor.lock(transaction, ids).await?;
+            let mut states = self.editor.lock(transaction, ids).await?;
+            states.retain(|state| statuses.is_empty() || statuses.contains(&state.event.status));
             let ids = ids_where(&states, |state| replay::obstacle(state).is_none());
             self.editor.requeue(transaction, &ids, now).await?;
             Ok(states)

@@ -32,6 +32,8 @@ pub struct EventState {
     pub due_at: Option<Timestamp>,
     /// Whether its body is still stored.
     pub has_body: bool,
+    /// The size of its body and headers when it was stored.
+    pub bytes: u64,
 }
 
 /// One attempt to hand an event on.

@@ -96,7 +96,7 @@ pub(super) async fn states(
     let bodies: BTreeSet<_> = bodies.into_iter().map(|row| row.id).collect();
     let state = |row: event::Model| {
         let (due_at, has_body) = (row.due_at.map(|at| at.and_utc()), bodies.contains(&row.id));
-        Ok(EventState { event: row.try_into()?, due_at, has_body })
+        Ok(EventState { bytes: row.bytes.unsigned_abs(), event: row.try_into()?, due_at, has_body })
     };
     rows.into_iter().map(state).collect()
 }
