@@ -1,1 +1,12 @@
-//! Tests of operations.
+//! Querying, explaining, recovering, replaying and erasing.
+
+mod api;
+mod commands;
+mod docs;
+mod erase;
+mod incident;
+mod listing;
+mod overview;
+mod recover;
+mod replay;
+mod rig;

@@ -1,0 +1,149 @@
+//! The use cases in this process, on a real store and a clock that the test moves.
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+use std::{ops::Deref, sync::Arc};
+
+use chrono::TimeDelta;
+use hookproof::services::{Gateways, Services};
+use hookproof_application::operations::Operations;
+use hookproof_domain::{
+    clock::Clock,
+    event::Event,
+    history::{FromParams, Paging},
+    id::Id,
+    receipt::Receipt,
+    request::{Headers, WebhookRequest},
+    store::{Lane, Transactions},
+};
+use hookproof_infrastructure::{
+    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
+    settings::Settings,
+};
+
+use crate::support::*;
+
+/// A secret that the senders do not have.
+pub const WRONG_SECRET: &str = "a-secret-that-was-set-by-mistake";
+pub const SENDER_IP: &str = "203.0.113.7";
+
+const SETTINGS: &str = r#"
+[schemes.people]
+signed = "{timestamp}.{body}"
+signature = { from = "header:X-Recruitment-Signature", separator = ",", prefix = "v1=", encoding = "hex" }
+timestamp = { from = "item:t=" }
+id = "body:event_id"
+type = "body:type"
+subject = "body:person"
+
+[sources.recruitment]
+scheme = "recruitment"
+secrets = [{ env = "SECRET" }]
+
+[sources.people]
+scheme = "people"
+secrets = [{ env = "SECRET" }]
+"#;
+
+/// Derefs to its [`Operations`].
+pub struct Rig {
+    pub db: Database,
+    pub clock: TestClock,
+    services: Services,
+    operations: Operations,
+}
+
+impl Rig {
+    /// The sources `recruitment` and `people`, whose events have a subject, on migrated tables.
+    pub async fn on(db: &Database) -> Self {
+        let rig = Self::new(db, TestClock::new(), SECRET);
+        rig.services.database.migrate().await.unwrap();
+        rig
+    }
+
+    /// Another instance on the same tables and clock.
+    pub fn with_secret(&self, secret: &str) -> Self {
+        Self::new(&self.db, self.clock.clone(), secret)
+    }
+
+    /// Sends it a millisecond after the one before, signed at that time, and returns its receipt's id.
+    pub async fn send(&self, webhook: Webhook) -> Id {
+        self.clock.advance(TimeDelta::milliseconds(1));
+        let webhook = webhook.at(self.clock.now().timestamp());
+        let signature = format!("t={},v1={}", webhook.time, webhook.signature());
+        let headers = Headers::from_iter([(SIGNATURE_HEADER, &signature), (NONCE_HEADER, &webhook.nonce)]);
+        let (source, request) =
+            (self.sources().get(&webhook.source).unwrap(), WebhookRequest::new(headers, webhook.body));
+        self.services.receive.receive(source, request, SENDER_IP.parse().ok()).await.request_id
+    }
+
+    /// Writes receipts straight into the log.
+    pub async fn log(&self, receipts: &[Receipt]) {
+        let Services { database, recorder, .. } = &self.services;
+        let transaction = database.begin(Lane::Work);
+        recorder.receipts.append(&transaction, &receipts.iter().collect::<Vec<_>>()).await.unwrap();
+        database.commit(transaction).await.unwrap();
+    }
+
+    /// Filters, written as a query string.
+    pub fn filter<T: FromParams>(&self, query: &str) -> T {
+        self.parse(url::form_urlencoded::parse(query.as_bytes())).unwrap()
+    }
+
+    /// The events that match, newest first.
+    pub async fn events_where(&self, query: &str) -> Vec<Event> {
+        self.events(&self.filter(query), Paging { limit: 10_000, cursor: None }).await.unwrap().items
+    }
+
+    /// Changes an event's row, as a consumer would have.
+    pub async fn update(&self, id: Id, changes: &str) {
+        self.db.execute(&format!("UPDATE webhook_events SET {changes} WHERE id = {}", literal(id))).await;
+    }
+
+    /// Leaves the event dead after one attempt that failed with this error.
+    pub async fn fail(&self, id: Id, error: &str) {
+        self.update(id, &format!("status = 'dead', due_at = NULL, attempts = 1, last_error = '{error}'")).await;
+        let (id, at) = (literal(id), "'2027-01-01 00:00:00'");
+        let columns = "webhook_event_attempts (id, attempt, started_at, finished_at, result, error)";
+        self.db.execute(&format!("INSERT INTO {columns} VALUES ({id}, 1, {at}, {at}, 'dead', '{error}')")).await;
+    }
+
+    /// How many rejections are kept. It asserts that their sources' totals agree with them.
+    pub async fn kept(&self) -> usize {
+        let sum = async |table: &str| self.db.number(&format!("SELECT COALESCE(SUM(bytes), 0) FROM {table}")).await;
+        assert_eq!(sum("webhook_kept_rejections").await, sum("webhook_kept_totals").await);
+        self.db.count("webhook_kept_rejections").await
+    }
+
+    fn new(db: &Database, clock: TestClock, secret: &str) -> Self {
+        let url = db.url();
+        let variables = [("HOOKPROOF_DATABASE__URL", url.as_str()), ("SECRET", secret)];
+        let settings = Settings::from_toml_with(SETTINGS, variables).unwrap();
+        let gateways = Gateways {
+            secrets: Arc::new(SettingsSecretGateway::new(&settings).unwrap()),
+            policy: Arc::new(SettingsPolicyGateway::new(&settings)),
+            clock: Arc::new(clock.clone()),
+        };
+        let database = settings.require_database().unwrap().open().unwrap();
+        let services = Services::new(settings, database, gateways);
+        Self { db: db.clone(), clock, operations: hookproof::operations::wire(&services), services }
+    }
+}
+
+impl Deref for Rig {
+    type Target = Operations;
+
+    fn deref(&self) -> &Operations {
+        &self.operations
+    }
+}
+
+/// An event of the source `people`.
+pub fn about(person: &str, event_id: &str) -> Webhook {
+    let body = serde_json::json!({ "event_id": event_id, "type": "applied", "person": person });
+    Webhook::new(body.to_string()).source("people")
+}
+
+/// An event's id in SQL.
+pub fn literal(id: Id) -> String {
+    format!("X'{}'", hex::encode(id.as_bytes()))
+}
