@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hookproof_application::telemetry::AttemptMeasures;
-use hookproof_domain::receipt::Outcome;
+use hookproof_domain::{queue::AttemptResult, receipt::Outcome};
 use prometheus_client::{
     metrics::{counter::Counter, family::Family, histogram::Histogram},
     registry::Registry,
@@ -44,7 +44,6 @@ pub(super) struct SourceSeries {
 
 /// The outcome of a 503 that has no receipt.
 const UNAVAILABLE: &str = "UNAVAILABLE";
-const ATTEMPT_RESULTS: &[&str] = &["completed", "failed", "expired", "dead", "deferred"];
 
 /// Up to the time that a body may take.
 const WORK_BUCKETS: [f64; 14] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1., 2.5, 5., 10., 30.];
@@ -107,10 +106,11 @@ impl RequestSeries {
 impl SourceSeries {
     pub(super) fn new(families: &Families, source: &str) -> Self {
         let outcomes: Vec<_> = Outcome::VARIANTS.iter().copied().filter(|&o| o != Outcome::UnknownSource).collect();
+        let results: Vec<&str> = AttemptResult::VARIANTS.iter().map(Into::into).collect();
         Self {
             requests: RequestSeries::new(families, source, &outcomes),
             events: OpenLabel::new(&families.events, source, "type", &[OpenLabel::NONE]),
-            attempts: OpenLabel::new(&families.attempts, source, "result", ATTEMPT_RESULTS),
+            attempts: OpenLabel::new(&families.attempts, source, "result", &results),
             handler_failures: OpenLabel::new(&families.handler_failures, source, "code", &[OpenLabel::OTHER]),
             queue: histogram(&families.queue, source),
             processing: histogram(&families.processing, source),

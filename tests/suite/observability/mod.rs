@@ -1,1 +1,10 @@
-//! Tests of observability.
+//! What operators watch: the console, the metrics and the logs.
+
+mod alerts;
+mod console_access;
+mod console_pages;
+mod leaks;
+mod logs;
+mod metrics;
+mod operator;
+mod scrape;

@@ -81,14 +81,19 @@ fn shown(EventBody { headers, bytes }: &EventBody) -> Markup {
         } @else {
             p.muted {
                 (counted(bytes.len() as u64, "byte")) (kind) "."
-                @if length < bytes.len() { " The first " (number(length as u64)) " are shown; the download has them all." }
+                @if length < bytes.len() {
+                    " The first " (number(length as u64)) " are shown; the download has them all."
+                }
             }
             pre.scroll tabindex="0" role="region" aria-label="The body" { (content) }
         }
         details {
             summary { "Headers" }
             dl.facts {
-                @for (name, value) in headers.iter() { dt { (foreign(name)) } dd { (foreign(&String::from_utf8_lossy(value))) } }
+                @for (name, value) in headers.iter() {
+                    dt { (foreign(name)) }
+                    dd { (foreign(&String::from_utf8_lossy(value))) }
+                }
             }
         }
     }

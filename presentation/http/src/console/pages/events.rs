@@ -40,7 +40,10 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     let table = listing(["Received", "Source", "Status", "Event id", "Type", "Attempts", "Last error"], rows);
     let receipts = visit.receipts().with_some("source", filter.source).with_some("event_id", filter.event_id);
     let nothing = html! {
-        p { "Only an accepted request becomes an event. " a href=(receipts) { "The receipts" } " also show those that were refused." }
+        p {
+            "Only an accepted request becomes an event. "
+            a href=(receipts) { "The receipts" } " also show those that were refused."
+        }
     };
     Ok(search.found(&page, table, nothing))
 }

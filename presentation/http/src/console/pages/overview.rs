@@ -34,9 +34,8 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
             h1 { "Overview" }
             nav.segments aria-label="Period" {
                 @for &other in Window::VARIANTS {
-                    a href=(visit.root.clone().with("window", other)) aria-current=[(other == window).then_some("true")] {
-                        (name(other))
-                    }
+                    @let current = (other == window).then_some("true");
+                    a href=(visit.root.clone().with("window", other)) aria-current=[current] { (name(other)) }
                 }
             }
         }
@@ -45,7 +44,10 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
             section.card { h2 { "Needs attention" } (findings) }
         } @else if !totals.is_empty() {
             section.card.notice.good {
-                p { strong { "Nothing is failing." } " No request was rejected in this period, and no event is dead or overdue." }
+                p {
+                    strong { "Nothing is failing." }
+                    " No request was rejected in this period, and no event is dead or overdue."
+                }
             }
         }
         section.card {

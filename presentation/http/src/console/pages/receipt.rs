@@ -53,7 +53,10 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                         h2 { "Getting it back" }
                         p { "The request is kept for 72 hours. Once the cause is mended, see what would come back:" }
                         (command(&format!("receipts recover --source {} --dry-run", source.name)))
-                        p.muted { "Then run it without " code { "--dry-run" } ". Each event comes back once, and forgeries stay out." }
+                        p.muted {
+                            "Then run it without " code { "--dry-run" } ". "
+                            "Each event comes back once, and forgeries stay out."
+                        }
                     }
                 }
             }

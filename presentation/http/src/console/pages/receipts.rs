@@ -38,7 +38,7 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     };
     let page = visit.operations.receipts(&filter, paging).await?;
     let rows = page.items.iter().map(|receipt| row(visit, receipt));
-    let table = listing(["Received", "Source", "Outcome", "Event id", "Type or detail", "Client"], rows);
+    let table = listing(["Received", "Source", "Outcome", "Event id", "Detail", "Client"], rows);
     let nothing = html! {
         p {
             "Every request to " code { "/webhooks/…" } " leaves a receipt, unless it was answered with 503. "

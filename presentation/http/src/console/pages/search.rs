@@ -12,7 +12,7 @@ use crate::console::{
     view::{
         layout::{Page, Section},
         parts::empty,
-        text::sentence,
+        text::prose,
     },
     visit::Visit,
 };
@@ -55,7 +55,7 @@ impl Search<'_> {
         let notice = html! {
             section.card.notice.bad #refusal role="alert" {
                 h2 { "That filter cannot be used" }
-                p { (sentence(&error.to_string())) }
+                p { (prose(&error.to_string())) }
             }
         };
         Page { status: StatusCode::BAD_REQUEST, ..self.page(Some(&error.name), notice) }
@@ -77,7 +77,7 @@ impl Search<'_> {
             h1 { (self.title) }
             form.card.filters role="search" action=(self.list) {
                 @for (name, label, values) in &self.choices { (self.choice(name, label, values)) }
-                @for time in TIMES { (field(time, Some("15m, 7d or a date"))) }
+                @for time in TIMES { (field(time, Some("2h, 7d, a date"))) }
                 @for text in self.texts { (field(text, None)) }
                 @if let Some(limit) = self.visit.parameter("limit").filter(|_| invalid != Some("limit")) {
                     input type="hidden" name="limit" value=(limit);
@@ -115,7 +115,9 @@ impl Search<'_> {
                 small { (shown) " shown, newest first" }
                 .row {
                     @if self.visit.parameter("cursor").is_some() { a.button href=(first) { "Newest" } }
-                    @if let Some(next) = next { a.button rel="next" href=(first.clone().with("cursor", next)) { "Older" } }
+                    @if let Some(next) = next {
+                        a.button rel="next" href=(first.clone().with("cursor", next)) { "Older" }
+                    }
                 }
             }
         }

@@ -91,7 +91,8 @@ fn attempt(attempt: &Attempt) -> Entry {
     let took = (attempt.finished_at - attempt.started_at).num_milliseconds().try_into().unwrap_or(0);
     let note = html! {
         "After " (number(took)) " ms"
-        @for text in attempt.code.iter().chain(&attempt.error) { ": " code { (foreign(text)) } }
+        @if let Some(code) = &attempt.code { ", " code { (foreign(code)) } }
+        @if let Some(error) = &attempt.error { ": " (foreign(error)) }
     };
     Entry { at: attempt.started_at, tone, title: html! { "Attempt " (attempt.attempt) " " (words) }, note: Some(note) }
 }

@@ -89,22 +89,24 @@ impl Chart<'_> {
     }
 
     fn table(&self, totals: &Counts, receipts: &Link) -> Markup {
+        let cell = |from, bar: &Counts, outcome| match bar.get(&outcome) {
+            Some(&count) => html! { a href=(self.narrow(receipts, from, outcome)) { (number(count)) } },
+            None => html! { span.muted { "0" } },
+        };
         html! {
             .scroll tabindex="0" role="region" aria-label="Requests by outcome over time" {
                 table {
-                    thead { tr { th scope="col" { "From" } @for outcome in totals.keys() { th.number scope="col" { (outcome) } } } }
+                    thead {
+                        tr {
+                            th scope="col" { "From" }
+                            @for outcome in totals.keys() { th.number scope="col" { (outcome) } }
+                        }
+                    }
                     tbody {
                         @for (from, bar) in self.timed().rev().filter(|(_, bar)| !bar.is_empty()) {
                             tr {
                                 td { time { (from.format("%F %R")) } }
-                                @for &outcome in totals.keys() {
-                                    td.number {
-                                        @match bar.get(&outcome) {
-                                            Some(&count) => a href=(self.narrow(receipts, from, outcome)) { (number(count)) },
-                                            None => span.muted { "0" },
-                                        }
-                                    }
-                                }
+                                @for &outcome in totals.keys() { td.number { (cell(from, bar, outcome)) } }
                             }
                         }
                     }

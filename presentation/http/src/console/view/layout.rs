@@ -45,7 +45,10 @@ pub(in crate::console) fn respond(root: &Link, visit: Option<&Visit>, page: Page
                 a.skip href="#main" { "Skip to the content" }
                 header.bar {
                     div {
-                        a.brand href=(root) { img src=(root.join("icon.svg")) alt="" width="26" height="26"; "hookproof" }
+                        a.brand href=(root) {
+                            img src=(root.join("icon.svg")) alt="" width="26" height="26";
+                            "hookproof"
+                        }
                         @if let Some(visit) = visit { (navigation(visit, page.section)) }
                     }
                 }

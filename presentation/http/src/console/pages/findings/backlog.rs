@@ -29,6 +29,7 @@ pub(super) async fn findings(visit: &Visit, overview: &SourceOverview) -> Result
         let filter = EventFilter { source, statuses: statuses.into(), period, ..Default::default() };
         visit.operations.events(&filter, Paging { limit: 1, cursor: None }).await.map(|mut page| page.items.pop())
     };
+    let waiting = backlog.pending + backlog.processing;
     let mut findings = Vec::new();
     if backlog.dead > 0
         && let Some(event) = newest(&[EventStatus::Dead], None).await?
@@ -37,13 +38,12 @@ pub(super) async fn findings(visit: &Visit, overview: &SourceOverview) -> Result
             urgency: Urgency::High,
             title: html! { (foreign(source)) " " (badge(EventStatus::Dead)) },
             extent: html! {
-                a href=(list("dead")) { (counted(backlog.dead, "event")) } " given up on. "
-                a href=(visit.events().join(event.id)) { "The newest" } " arrived at "
-                strong { (minute(event.received_at, visit.now)) } "."
+                li { a href=(list("dead")) { (counted(backlog.dead, "event")) } " given up on" }
+                (arrival(visit, "The newest", &event))
             },
             cause: html! {
                 (last_error(&event))
-                p.muted { "Nothing is lost. Mend the consumer, then replay an event from its page, or all of them:" }
+                p.muted { "Mend the consumer, then replay one from its page, or all of them:" }
                 (command(&format!("events replay --source {source} --status dead")))
             },
         });
@@ -56,9 +56,8 @@ pub(super) async fn findings(visit: &Visit, overview: &SourceOverview) -> Result
             urgency: Urgency::Medium,
             title: html! { (foreign(source)) " " span.badge { "overdue" } },
             extent: html! {
-                a href=(list("pending,processing")) { (counted(backlog.pending + backlog.processing, "event")) }
-                " waiting. " a href=(visit.events().join(event.id)) { "The oldest" } " arrived at "
-                strong { (minute(oldest, visit.now)) } "."
+                li { a href=(list("pending,processing")) { (counted(waiting, "event")) } " waiting" }
+                (arrival(visit, "The oldest", &event))
             },
             cause: html! {
                 @if event.attempts == 0 && event.last_error.is_none() {
@@ -72,6 +71,15 @@ pub(super) async fn findings(visit: &Visit, overview: &SourceOverview) -> Result
         });
     }
     Ok(findings)
+}
+
+fn arrival(visit: &Visit, which: &str, event: &Event) -> Markup {
+    html! {
+        li {
+            a href=(visit.events().join(event.id)) { (which) }
+            " arrived at " strong { (minute(event.received_at, visit.now)) }
+        }
+    }
 }
 
 fn last_error(event: &Event) -> Markup {

@@ -13,7 +13,7 @@ use crate::console::{view::figures::counted, visit::Visit};
 struct Finding {
     urgency: Urgency,
     title: Markup,
-    /// How many, and since when.
+    /// How many, and since when, as list items.
     extent: Markup,
     /// Why, and what to do.
     cause: Markup,
@@ -47,7 +47,7 @@ pub(super) async fn render(visit: &Visit, overview: &Overview) -> Result<Option<
         ul.findings {
             @for Finding { urgency, title, extent, cause } in &findings {
                 li.bad[*urgency == Urgency::High].warn[*urgency == Urgency::Medium] {
-                    div { h3 { (title) } p.muted { (extent) } }
+                    div { h3 { (title) } ul { (extent) } }
                     div { (cause) }
                 }
             }

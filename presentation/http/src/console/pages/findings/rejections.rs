@@ -59,20 +59,22 @@ impl Kind<'_> {
         let ongoing = blocked || !self.is_noise() && visit.now - last.received_at < RECENT;
         let list = visit.receipts().with("source", self.source).with("outcome", self.outcome);
         let extent = html! {
-            a href=(list.with_time("since", overview.since)) { (counted(self.count, "request")) }
-            " in this period. "
+            li {
+                a href=(list.with_time("since", overview.since)) { (counted(self.count, "request")) }
+                " in this period, "
+                a href=(visit.receipts().join(last.request_id)) { "the last " (ago(last.received_at, visit.now)) }
+            }
             @if self.count > 1 {
                 @if began < overview.since + MINUTE {
-                    "The run may have begun before it. "
+                    li { "Failing as far back as the period goes" }
                 } @else {
-                    "The latest run began at " strong { (minute(began, visit.now)) } ". "
+                    li { "The latest run began at " strong { (minute(began, visit.now)) } }
                 }
             }
-            a href=(visit.receipts().join(last.request_id)) { "The last one" } " came " (ago(last.received_at, visit.now)) ". "
             @match accepted {
-                Some(at) if blocked => span.alarm { "Nothing accepted since " (minute(at, visit.now)) "." },
-                None if blocked => span.alarm { "No accepted request is on record." },
-                Some(_) if !self.is_noise() => "Others were accepted after it.",
+                Some(at) if blocked => li.alarm { "Nothing accepted since " (minute(at, visit.now)) },
+                None if blocked => li.alarm { "No accepted request is on record" },
+                Some(_) if !self.is_noise() => li { "Others have been accepted since" },
                 _ => {}
             }
         };

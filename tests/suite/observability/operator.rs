@@ -1,0 +1,106 @@
+//! An operator who uses the console over plain HTTP.
+
+use reqwest::{RequestBuilder, Response};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Someone signed in.
+pub struct Operator {
+    /// The `Cookie` header.
+    pub cookie: String,
+}
+
+impl Operator {
+    pub async fn sign_in(server: &Server) -> Self {
+        let response = post(server, "/console/sign-in", &[("token", ADMIN_TOKEN)]).send().await.unwrap();
+        assert_eq!(response.status(), 303);
+        Self { cookie: header(&response, "set-cookie").split(';').next().unwrap().into() }
+    }
+
+    pub async fn get(&self, server: &Server, path: &str) -> Response {
+        http_client().get(server.admin_url(path)).header("cookie", &self.cookie).send().await.unwrap()
+    }
+
+    /// A page that must have this status.
+    pub async fn page_with(&self, server: &Server, path: &str, status: u16) -> String {
+        let response = self.get(server, path).await;
+        let (actual, page) = (response.status(), response.text().await.unwrap());
+        assert_eq!(actual, status, "{path}: {page}");
+        page
+    }
+
+    pub async fn page(&self, server: &Server, path: &str) -> String {
+        self.page_with(server, path, 200).await
+    }
+
+    /// The token in this session's forms.
+    pub async fn form_token(&self, server: &Server) -> String {
+        between(&self.page(server, "/console").await, r#"name="form_token" value=""#, "\"").into()
+    }
+
+    /// Submits a form as its page would.
+    pub async fn submit(&self, server: &Server, path: &str) -> Response {
+        let form = post(server, path, &[("form_token", &self.form_token(server).await)]);
+        form.header("cookie", &self.cookie).send().await.unwrap()
+    }
+}
+
+/// A server with the admin listener on.
+pub async fn serve(db: &Database) -> Server {
+    Installation::new(db).with_admin().serve().await
+}
+
+/// Sends an event to a source that has no retries, fails its one attempt, and returns its id.
+pub async fn dead_event(server: &Server, event_id: &str, error: &str) -> String {
+    let id = server.send(Webhook::event(event_id)).await.request_id();
+    settle(server, "nack", json!({ "error": error })).await;
+    id
+}
+
+/// Settings under which one failed attempt makes an event dead.
+pub const NO_RETRIES: &str = r#"
+    [sources.recruitment]
+    scheme = "recruitment"
+    secrets = [{ env = "RECRUITMENT_WEBHOOK_SECRET" }]
+    retry-delays = []
+"#;
+
+/// Claims the oldest event and ends its lease with `ack` or `nack`.
+pub async fn settle(server: &Server, verb: &str, mut fields: Value) {
+    let claim = server.admin_post("/v1/sources/recruitment/claim").json(&json!({ "limit": 1, "wait_seconds": 20 }));
+    let claimed: Value = claim.send().await.unwrap().json().await.unwrap();
+    fields["leases"] = json!([claimed["events"][0]["lease"]]);
+    let response = server.admin_post(&format!("/v1/leases/{verb}")).json(&fields).send().await.unwrap();
+    assert_eq!(response.json::<Value>().await.unwrap()["stale"], json!([]));
+}
+
+/// A form, with no cookie.
+pub fn post(server: &Server, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+    let request = http_client().post(server.admin_url(path));
+    request.header("content-type", "application/x-www-form-urlencoded").body(encoded(fields))
+}
+
+pub fn encoded(fields: &[(&str, &str)]) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
+}
+
+/// A header's value; empty if there is none.
+pub fn header<'a>(response: &'a Response, name: &str) -> &'a str {
+    response.headers().get(name).map_or("", |value| value.to_str().unwrap())
+}
+
+#[track_caller]
+pub fn between<'a>(page: &'a str, before: &str, after: &str) -> &'a str {
+    let (_, rest) = page.split_once(before).unwrap_or_else(|| panic!("no {before} in {page}"));
+    rest.split(after).next().unwrap()
+}
+
+/// Asserts that a page, read without its tags, holds each phrase.
+#[track_caller]
+pub fn assert_reads(page: &str, phrases: &[&str]) {
+    let text: String = page.split('<').filter_map(|tag| Some(tag.split_once('>')?.1)).collect();
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase:?} is not in: {text}");
+    }
+}
