@@ -86,8 +86,7 @@ impl Browser {
     async fn start(screen: Value) -> Self {
         let (driver, folder) = (Port::reserve(), Scratch::new());
         let mut command = Command::new("chromedriver");
-        let mut process =
-            Process::spawn(command.arg(format!("--port={}", driver.number())).env("TMPDIR", folder.path()));
+        let mut process = Process::spawn(command.arg(format!("--port={}", driver.number())));
         eventually("chromedriver to listen", async || {
             assert_eq!(process.exited(), None, "chromedriver ended");
             TcpStream::connect(driver.address()).await.ok()
@@ -96,7 +95,9 @@ impl Browser {
 
         // Chromium refuses to start as root with its sandbox, which everybody else keeps.
         let is_root = folder.path().metadata().unwrap().uid() == 0;
-        let flags: Vec<_> = FLAGS.into_iter().chain(is_root.then_some("--no-sandbox")).collect();
+        let profile = format!("--user-data-dir={}", folder.path().join("profile").display());
+        let flags: Vec<_> =
+            FLAGS.into_iter().chain([profile.as_str()]).chain(is_root.then_some("--no-sandbox")).collect();
         let options = json!({
             "args": flags,
             "mobileEmulation": { "deviceMetrics": screen },

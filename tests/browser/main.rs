@@ -50,7 +50,7 @@ async fn an_operator_goes_from_the_chart_to_the_cause_and_replays_a_dead_event()
     assert!(browser.text(".notice").await.contains("clock"));
 
     browser.follow("nav a[href$=events]").await;
-    browser.element("select[name=status]").await.select_by_value("dead").await.unwrap();
+    browser.element("select[name=status]").await.select_by_label("dead").await.unwrap();
     browser.follow(".filters button").await;
     assert!(browser.current_url().await.unwrap().as_str().contains("status=dead"));
     browser.follow("tbody a").await;
