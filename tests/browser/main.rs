@@ -10,7 +10,7 @@ mod support;
 
 use actix_web::{App, HttpServer, web};
 use fantoccini::key::Key;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::{
     browser::Browser,
@@ -64,7 +64,7 @@ async fn an_operator_goes_from_the_chart_to_the_cause_and_replays_a_dead_event()
     browser.follow("header button").await;
     browser.open(&server, &format!("/console/events/{id}")).await;
     assert_eq!(browser.text("h1").await, "Sign in");
-    assert_eq!(browser.errors().await, [json!(0); 0]);
+    assert_eq!(browser.errors().await, Vec::<Value>::new());
 }
 
 #[tokio::test]
@@ -95,7 +95,7 @@ async fn hostile_ids_stay_text_and_their_links_find_them() {
         assert_eq!(shown("dd a[href*=event_id]").await, reads);
         assert_inert().await;
     }
-    assert_eq!(browser.errors().await, [json!(0); 0]);
+    assert_eq!(browser.errors().await, Vec::<Value>::new());
 }
 
 #[tokio::test]
