@@ -45,8 +45,10 @@ impl Distribution {
     /// `mysqld` on `data`, deaf to the machine's option files.
     pub fn command(&self, data: &Path) -> Command {
         let mut mysqld = Command::new(&self.mysqld);
+        // `--no-defaults` would also forget, at a restart, what `SET PERSIST` had saved.
+        mysqld.arg("--defaults-file=/dev/null");
         // Root must name itself to be allowed; for anyone else the option is ignored with a warning.
-        mysqld.args(["--no-defaults", "--user=root"]).arg(format!("--datadir={}", data.display()));
+        mysqld.arg("--user=root").arg(format!("--datadir={}", data.display()));
         mysqld
     }
 
