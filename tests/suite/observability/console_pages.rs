@@ -20,7 +20,8 @@ async fn the_overview_says_what_fails_since_when_and_why(db: Database) {
     installation.run(&["migrate"]).await.success();
     let minutes_ago = |minutes| Utc::now().duration_trunc(TimeDelta::minutes(1)).unwrap() - TimeDelta::minutes(minutes);
     let began = minutes_ago(107);
-    for at in [minutes_ago(600), began + TimeDelta::seconds(59), minutes_ago(70), minutes_ago(20)] {
+    let lately = minutes_ago(20);
+    for at in [minutes_ago(600), began + TimeDelta::seconds(59), minutes_ago(70), lately] {
         old_receipt(&db, at, "SIGNATURE_MISMATCH").await;
     }
     let accepted = minutes_ago(113);
@@ -31,10 +32,14 @@ async fn the_overview_says_what_fails_since_when_and_why(db: Database) {
     let operator = Operator::sign_in(&server).await;
     let page = operator.page(&server, "/console").await;
     assert_reads(&page, &["Accepted 1", "Rejected 5", "recruitment SIGNATURE_MISMATCH", "5 requests in this period"]);
-    let time_after =
-        |words| between(between(&page, words, "</time>"), "datetime=\"", "\"").parse::<Timestamp>().unwrap();
-    assert_eq!(time_after("run began at"), began);
-    assert_eq!(time_after("Nothing accepted since"), accepted);
+    assert_eq!(time_after(&page, "run began at"), began);
+    assert_eq!(time_after(&page, "Nothing accepted since"), accepted);
+    let last_hour = operator.page(&server, "/console?window=1h").await;
+    assert_eq!(time_after(&last_hour, "run began at"), began, "a short period must not make an old incident look new");
+
+    server.send(Webhook::event("evt_2")).await;
+    assert_eq!(time_after(&operator.page(&server, "/console").await, "run began at"), began);
+    assert_eq!(time_after(&operator.page(&server, "/console?window=1h").await, "run began before"), lately);
 
     let explained = &server.json(&["receipts", "explain", &refused]).await[0];
     let summary = explained["summary"].as_str().unwrap().replace('`', "");
@@ -49,6 +54,10 @@ async fn the_overview_says_what_fails_since_when_and_why(db: Database) {
         let list = operator.page(&server, &between(bar, "href=\"", "\"").replace("&amp;", "&")).await;
         assert_reads(&list, &[&format!("{} shown", between(bar, ": ", " request"))]);
     }
+}
+
+fn time_after(page: &str, words: &str) -> Timestamp {
+    between(between(page, words, "</time>"), "datetime=\"", "\"").parse().unwrap()
 }
 
 async fn old_receipt(db: &Database, at: Timestamp, outcome: &str) {
@@ -98,7 +107,8 @@ async fn a_dead_event_shows_its_history_and_is_replayed(db: Database) {
     let steps = ["Accepted", "Attempt 1 failed", "the mailer is down", "Sent again", "Attempt 2 completed"];
     let timeline = between(&page, "<ol", "</ol>");
     assert!(steps.map(|step| timeline.find(step).unwrap_or_else(|| panic!("{step}: {timeline}"))).is_sorted());
-    assert_reads(&operator.page(&server, "/console").await, &["Nothing is failing."]);
+    let all_clear = async || operator.page(&server, "/console").await.contains("Nothing is failing.").then_some(());
+    eventually("the overview to clear", all_clear).await;
 }
 
 async fn a_senders_text_stays_text_on_every_page(db: Database) {
@@ -174,7 +184,7 @@ async fn empty_and_missing_pages_say_what_to_do() {
         ("?window=1y", 400, "use 1h, 24h or 7d"),
         ("/receipts", 200, "No receipts yet"),
         ("/events", 200, "No events yet"),
-        (&format!("/receipts/{missing}"), 404, "Cleanup deletes old records"),
+        (&format!("/receipts/{missing}"), 404, "No receipt has the id"),
         ("/events/evt_1", 404, "not one of hookproof's ids"),
         ("/elsewhere", 404, "There is no such page"),
     ] {

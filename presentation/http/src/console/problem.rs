@@ -37,12 +37,7 @@ impl From<OperationError> for Problem {
     fn from(error: OperationError) -> Self {
         let (status, title, advice) = match error {
             OperationError::Filter(_) => (StatusCode::BAD_REQUEST, "That filter cannot be used", ""),
-            OperationError::NotFound(_) => (
-                StatusCode::NOT_FOUND,
-                "Not found",
-                "Cleanup deletes old records, and a request that was answered with 503 or came in a flood may have \
-                 no receipt of its own",
-            ),
+            OperationError::NotFound(_) => (StatusCode::NOT_FOUND, "Not found", ""),
             OperationError::Gone(_) => (StatusCode::GONE, "No longer stored", ""),
             OperationError::Store(_) => (
                 StatusCode::SERVICE_UNAVAILABLE,

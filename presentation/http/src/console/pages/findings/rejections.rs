@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use chrono::TimeDelta;
-use futures_util::future::try_join3;
+use futures_util::future::try_join;
 use hookproof_application::operations::{OperationError, Operations};
 use hookproof_domain::{
     clock::Timestamp,
@@ -31,6 +31,8 @@ pub(super) struct Kind<'a> {
 
 /// A rejection this recent is likely to be followed by another.
 const RECENT: TimeDelta = TimeDelta::minutes(15);
+/// This long without a rejection ends a run, so a stray forgery in the morning does not date the evening's incident.
+const PAUSE: TimeDelta = TimeDelta::hours(1);
 const MINUTE: TimeDelta = TimeDelta::minutes(1);
 
 /// Every kind in the overview: the latest first, and strangers' last.
@@ -48,14 +50,17 @@ impl Kind<'_> {
     pub(super) async fn finding(&self, visit: &Visit, overview: &Overview) -> Result<Option<Finding>, OperationError> {
         let operations = &visit.operations;
         let Some(last) = self.latest(operations, self.outcome, Period::default()).await? else { return Ok(None) };
-        let (began, accepted, cause) = try_join3(
-            self.began(operations, overview, last.received_at),
-            self.latest(operations, Outcome::Ok, Period::default()),
-            operations.explain(last.request_id),
-        )
-        .await?;
+        let accepted = self.latest(operations, Outcome::Ok, Period::default());
+        let (accepted, cause) = try_join(accepted, operations.explain(last.request_id)).await?;
         let accepted = accepted.map(|receipt| receipt.received_at);
         let blocked = !self.is_noise() && accepted.is_none_or(|at| at < last.received_at);
+        // However slowly a sender sends, the run goes back at least to the last request that got through.
+        let from = self.unbroken_since(overview, last.received_at);
+        let from = accepted.filter(|_| blocked).map_or(from, |at| at.min(from));
+        let began = self.first_minute(operations, from, last.received_at).await?;
+        let before = Period { since: Some(began - PAUSE), until: Some(began.min(overview.since)) };
+        let began_before =
+            began - PAUSE < overview.since && self.latest(operations, self.outcome, before).await?.is_some();
         let ongoing = blocked || !self.is_noise() && visit.now - last.received_at < RECENT;
         let list = visit.receipts().with("source", self.source).with("outcome", self.outcome);
         let extent = html! {
@@ -64,12 +69,9 @@ impl Kind<'_> {
                 " in this period, "
                 a href=(visit.receipts().join(last.request_id)) { "the last " (ago(last.received_at, visit.now)) }
             }
-            @if self.count > 1 {
-                @if began < overview.since + MINUTE {
-                    li { "Failing as far back as the period goes" }
-                } @else {
-                    li { "The latest run began at " strong { (minute(began, visit.now)) } }
-                }
+            li {
+                "The latest run began " @if began_before { "before " } @else { "at " }
+                strong { (minute(began, visit.now)) }
             }
             @match accepted {
                 Some(at) if blocked => li.alarm { "Nothing accepted since " (minute(at, visit.now)) },
@@ -91,17 +93,23 @@ impl Kind<'_> {
         matches!(self.outcome, Outcome::UnknownSource | Outcome::MethodNotAllowed)
     }
 
-    /// When the run that ends at `last` began, to the minute. A bar of the chart without the outcome ends a run, so
-    /// a stray forgery in the morning does not date the evening's incident.
-    async fn began(
+    /// The start of the first bar from which the outcome recurs, without a pause, up to `last`.
+    fn unbroken_since(&self, overview: &Overview, last: Timestamp) -> Timestamp {
+        let bars = overview.buckets.iter().rev().filter(|bar| bar.counts.contains_key(&self.outcome));
+        bars.fold(last, |since, bar| {
+            let pause = since - (bar.start + overview.window.step());
+            if pause < PAUSE { since.min(bar.start) } else { since }
+        })
+    }
+
+    /// The minute of the first rejection between `from` and `last`, which is one.
+    async fn first_minute(
         &self,
         operations: &Operations,
-        overview: &Overview,
+        from: Timestamp,
         last: Timestamp,
     ) -> Result<Timestamp, OperationError> {
-        let steps = overview.buckets.iter().rev().skip_while(|step| step.start > last);
-        let run = steps.take_while(|step| step.counts.contains_key(&self.outcome));
-        let (mut clear_until, mut earliest) = (run.last().map_or(last, |step| step.start), floor_time(last, MINUTE));
+        let (mut clear_until, mut earliest) = (floor_time(from, MINUTE), floor_time(last, MINUTE));
         // Lists run newest first, so the oldest is found by halving.
         while clear_until < earliest {
             let middle = floor_time(clear_until + (earliest - clear_until) / 2, MINUTE) + MINUTE;
