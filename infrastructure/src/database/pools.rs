@@ -7,9 +7,10 @@ use std::{
 };
 
 use hookproof_domain::store::Lane;
+use parking_lot::Mutex;
 use sea_orm::{
-    ConnAcquireErr, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, SqliteTransactionMode,
-    TransactionOptions, TransactionTrait,
+    ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, IsolationLevel,
+    SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 use sqlx::{
     ConnectOptions, Connection as _, Executor,
@@ -30,6 +31,8 @@ pub(super) struct Pools {
     write_turn: Option<Arc<Semaphore>>,
     /// Set on each transaction where the sessions do not have it already.
     isolation: Option<IsolationLevel>,
+    /// Intake's transactions that are open and empty, newest last; `None` where they are not reused.
+    chained: Option<Mutex<Vec<(Open, Instant)>>>,
     pub(super) work_connections: usize,
     pub(super) created: Instant,
 }
@@ -40,8 +43,10 @@ pub(super) struct Open {
     _permits: [Option<OwnedSemaphorePermit>; 2],
 }
 
-/// One for each group being written, and one that is on its way back to the pool.
+/// One for each group being written, and one for the readiness probe.
 const INTAKE_CONNECTIONS: u32 = 5;
+/// A connection that worked this recently is used without a ping.
+const TRUSTED_FOR: Duration = Duration::from_secs(1);
 /// Room for every size of multi-row statement that intake uses.
 const INTAKE_STATEMENTS: usize = 256;
 
@@ -68,7 +73,8 @@ impl Pools {
             // A connection's page cache is emptied whenever another one writes, so intake keeps to one.
             DatabaseUrl::Sqlite(path) => (sqlite(path, Lane::Intake, 1), sqlite(path, Lane::Work, work_connections)),
         };
-        Self::new(intake, work, work_connections, None)
+        let chained = matches!(url, DatabaseUrl::MySql(_)).then(Mutex::default);
+        Self { chained, ..Self::new(intake, work, work_connections, None) }
     }
 
     pub(super) fn host(connection: &DatabaseConnection) -> Result<Self, SetupError> {
@@ -94,6 +100,12 @@ impl Pools {
     }
 
     pub(super) async fn begin(&self, lane: Lane) -> Result<Open, DbErr> {
+        if let Some(mut chained) = self.chained(lane).map(Mutex::lock) {
+            chained.retain(|(_, since)| since.elapsed() < TRUSTED_FOR);
+            if let Some((open, _)) = chained.pop() {
+                return Ok(open);
+            }
+        }
         let permits = [self.permit(lane).await?, wait_for(self.write_turn.as_ref(), lane).await?];
         let options = TransactionOptions {
             isolation_level: self.isolation,
@@ -104,16 +116,42 @@ impl Pools {
         Ok(Open { inner: self.pool(lane).begin_with_options(options).await?, _permits: permits })
     }
 
+    /// Commits. Intake's connection begins its next transaction in the same statement, which saves two of a group's
+    /// eight round trips: the `BEGIN`, and the pool's ping. An empty transaction holds no lock and no snapshot.
+    pub(super) async fn commit(&self, open: Open, lane: Lane) -> Result<(), DbErr> {
+        let Some(chained) = self.chained(lane) else { return open.inner.commit().await };
+        open.inner.execute_unprepared("COMMIT AND CHAIN").await?;
+        let mut chained = chained.lock();
+        if !self.intake.get_mysql_connection_pool().is_closed() {
+            chained.push((open, Instant::now()));
+        }
+        Ok(())
+    }
+
     /// From its first poll on, no connection of these pools is used again.
     pub(super) async fn close(&self) {
-        _ = tokio::join!(self.intake.close_by_ref(), self.work.close_by_ref());
+        let unchain = async { self.chained.iter().for_each(|chained| chained.lock().clear()) };
+        _ = tokio::join!(biased; self.intake.close_by_ref(), self.work.close_by_ref(), unchain);
+    }
+
+    fn chained(&self, lane: Lane) -> Option<&Mutex<Vec<(Open, Instant)>>> {
+        self.chained.as_ref().filter(|_| lane == Lane::Intake)
     }
 
     fn new(intake: DatabaseConnection, work: DatabaseConnection, size: u32, isolation: Option<IsolationLevel>) -> Self {
         let write_turn = (work.get_database_backend() == DbBackend::Sqlite).then(|| Arc::new(Semaphore::new(1)));
         let work_connections = size as usize;
         let work_permits = Arc::new(Semaphore::new(work_connections));
-        Self { intake, work, work_permits, write_turn, isolation, work_connections, created: Instant::now() }
+        Self {
+            intake,
+            work,
+            work_permits,
+            write_turn,
+            isolation,
+            chained: None,
+            work_connections,
+            created: Instant::now(),
+        }
     }
 }
 
@@ -139,7 +177,7 @@ fn mysql(options: MySqlConnectOptions, lane: Lane, size: u32, session: &'static 
         .test_before_acquire(false)
         .before_acquire(|connection, state| {
             Box::pin(async move {
-                if state.idle_for > Duration::from_secs(1) {
+                if state.idle_for > TRUSTED_FOR {
                     connection.ping().await?;
                 }
                 Ok(true)

@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::{
     Database,
     connection::{Call, connection_through_run},
-    pools::Open,
+    pools::{Open, Pools},
     store_error,
     supervisor::gone,
 };
@@ -41,7 +41,7 @@ struct Shared {
 enum State {
     #[default]
     Unopened,
-    Open(Open),
+    Open(Arc<Pools>, Open),
     Ended,
 }
 
@@ -72,25 +72,29 @@ impl Transaction {
                 return Err(gone("an earlier failure has undone the transaction"));
             }
             // It stays `Ended` if this task is dropped half-way.
-            let open = match mem::replace(&mut *state, State::Ended) {
-                State::Unopened => database.pools().begin(lane).await?,
-                State::Open(open) => open,
+            let (pools, open) = match mem::replace(&mut *state, State::Ended) {
+                State::Unopened => {
+                    let pools = database.pools();
+                    let open = pools.begin(lane).await?;
+                    (pools, open)
+                }
+                State::Open(pools, open) => (pools, open),
                 State::Ended => return Err(gone("the transaction has ended")),
             };
             let result = call((&open.inner).into()).await;
-            *state = State::Open(open);
+            *state = State::Open(pools, open);
             result.inspect_err(|error| shared.note(error))
         };
         self.database.supervise(self.lane, work).await.inspect_err(|error| self.shared.note(error))
     }
 
     async fn end(&self, commit: bool) -> Result<(), DbErr> {
-        let shared = self.shared.clone();
+        let (shared, lane) = (self.shared.clone(), self.lane);
         let work = async move {
             match mem::replace(&mut *shared.state.lock().await, State::Ended) {
                 State::Unopened => Ok(()),
-                State::Open(open) if commit && shared.broken.get().is_none() => open.inner.commit().await,
-                State::Open(open) => open.inner.rollback().await,
+                State::Open(pools, open) if commit && shared.broken.get().is_none() => pools.commit(open, lane).await,
+                State::Open(_, open) => open.inner.rollback().await,
                 State::Ended => Err(gone("the transaction has ended")),
             }
         };
