@@ -58,7 +58,7 @@ impl Hookproof {
         &self,
         source: &str,
         request: &HttpRequest,
-        payload: web::Payload,
+        mut payload: web::Payload,
         handler: impl FnOnce(Transaction, Delivery) -> Handled + Send + 'static,
     ) -> Received<T>
     where
@@ -71,7 +71,7 @@ impl Hookproof {
             Ok(source) => source,
             Err(answer) => return Received::new(None, answer, None),
         };
-        match intake.read(source, request, payload).await {
+        match intake.read(source, request, &mut payload).await {
             Ok(request) => self.handle(source, request, client_ip, handler).await,
             Err(answer) => Received::new(Some(source), answer, None),
         }

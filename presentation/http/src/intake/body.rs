@@ -19,8 +19,15 @@ pub(super) enum BodyError {
 /// A body and its charge, which lasts for as long as anything holds the bytes.
 struct Held {
     bytes: Vec<u8>,
-    charge: Charge,
+    _charge: Charge,
 }
+
+/// A body on its way in. One growing buffer would take up to twice the memory that it is charged for.
+#[derive(Default)]
+struct Pieces(Vec<Vec<u8>>);
+
+/// Smaller chunks are gathered, so that a sender cannot make each byte an allocation.
+const PIECE_BYTES: usize = 4096;
 
 const NO_ROOM: BodyError = BodyError::Shed("too many bodies are being held");
 /// An upload that has taken longer than this gives way when memory is short.
@@ -28,7 +35,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 pub(super) async fn read(
     request: &HttpRequest,
-    mut payload: web::Payload,
+    payload: &mut web::Payload,
     limit: usize,
     timeout: Duration,
     budget: &Arc<Budget>,
@@ -39,9 +46,8 @@ pub(super) async fn read(
     if let Some(declared) = declared.filter(|declared| *declared > limit as u64) {
         return Err(too_large(declared));
     }
-    let (started, mut body) = (Instant::now(), Held { bytes: Vec::new(), charge: Charge::new(budget) });
+    let (started, mut charge, mut pieces, mut arrived) = (Instant::now(), Charge::new(budget), Pieces::default(), 0);
     loop {
-        let arrived = body.bytes.len();
         let incomplete = |timed_out| BodyError::Refused(Refusal::BodyIncomplete { bytes: arrived as u64, timed_out });
         let displaced = async {
             sleep_until(started + GRACE).await;
@@ -52,7 +58,7 @@ pub(super) async fn read(
             chunk = payload.next() => match chunk {
                 Some(chunk) => chunk.map_err(|_| incomplete(false))?,
                 None if declared.is_some_and(|declared| declared > arrived as u64) => return Err(incomplete(false)),
-                None => return Ok(Bytes::from_owner(body)),
+                None => return Ok(Bytes::from_owner(Held { bytes: pieces.join(), _charge: charge })),
             },
             () = async { sleep_until(started + timeout).await } => return Err(incomplete(true)),
             () = displaced, if arrived > 0 => return Err(NO_ROOM),
@@ -62,10 +68,28 @@ pub(super) async fn read(
         if length > limit {
             return Err(too_large(length as u64));
         }
-        if !body.charge.grow(chunk.len(), declared == Some(length as u64)).await {
+        if !charge.grow(chunk.len(), declared == Some(length as u64)).await {
             return Err(NO_ROOM);
         }
-        body.bytes.extend_from_slice(&chunk);
+        pieces.push(&chunk);
+        arrived = length;
+    }
+}
+
+impl Pieces {
+    /// Copies the chunk, which would otherwise keep its connection's whole buffer alive.
+    fn push(&mut self, chunk: &[u8]) {
+        match self.0.last_mut() {
+            Some(last) if last.len() < PIECE_BYTES => {
+                last.reserve_exact(chunk.len());
+                last.extend_from_slice(chunk);
+            }
+            _ => self.0.push(chunk.to_vec()),
+        }
+    }
+
+    fn join(mut self) -> Vec<u8> {
+        if self.0.len() == 1 { self.0.swap_remove(0) } else { self.0.concat() }
     }
 }
 

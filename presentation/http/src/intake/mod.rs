@@ -4,6 +4,7 @@ mod body;
 mod budget;
 mod client_ip;
 mod response;
+mod unread;
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
@@ -89,7 +90,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         &self,
         source: &Source,
         request: &HttpRequest,
-        payload: web::Payload,
+        payload: &mut web::Payload,
     ) -> Result<WebhookRequest, Answer> {
         let method = request.method().as_str();
         let refusal = if source.scheme.methods().contains(&method) {
@@ -124,16 +125,22 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         tokio::time::sleep(UPLOAD_WHILE_STOPPING).await;
     }
 
-    async fn receive(&self, request: HttpRequest, payload: web::Payload) -> HttpResponse {
+    async fn receive(&self, request: HttpRequest, mut payload: web::Payload) -> HttpResponse {
         let rest = request.match_info().unprocessed();
         let name = rest.strip_prefix('/').unwrap_or(rest);
-        let Some(source) = self.receive.source(name) else {
-            return respond(None, self.receive.refuse(name, Refusal::UnknownSource, self.client_ip(&request)).await);
+        let source = self.receive.source(name).map(Arc::as_ref);
+        let answer = match source {
+            Some(source) => match self.read(source, &request, &mut payload).await {
+                Ok(webhook) => {
+                    return respond(
+                        Some(source),
+                        self.receive.receive(source, webhook, self.client_ip(&request)).await,
+                    );
+                }
+                Err(answer) => answer,
+            },
+            None => self.receive.refuse(name, Refusal::UnknownSource, self.client_ip(&request)).await,
         };
-        let answer = match self.read(source, &request, payload).await {
-            Ok(webhook) => self.receive.receive(source, webhook, self.client_ip(&request)).await,
-            Err(answer) => answer,
-        };
-        respond(Some(source), answer)
+        unread::hang_up_after(respond(source, answer), payload)
     }
 }

@@ -9,15 +9,19 @@ use std::{
     time::Duration,
 };
 
+use actix_http::{HttpService, error::DispatchError};
+use actix_service::{ServiceFactoryExt, map_config};
 use actix_web::{
-    App, HttpServer,
-    dev::{ServerHandle, Service},
+    App,
+    dev::{AppConfig, Server, ServerHandle, Service, fn_service},
     http::ConnectionType,
     web::ServiceConfig,
 };
 use anyhow::Context;
 use futures_util::TryFutureExt;
-use tokio::net::TcpSocket;
+use tokio::net::{TcpSocket, TcpStream};
+
+use super::paced::Paced;
 
 /// A running HTTP server.
 pub struct Listener {
@@ -34,6 +38,8 @@ const LAST_CALL: Duration = Duration::from_millis(250);
 const FINISH_SECONDS: u64 = 20;
 /// Longer than the idle time of common proxies, which would otherwise reuse a connection just as it is closed.
 const KEEP_ALIVE: Duration = Duration::from_secs(75);
+/// How long the rest of a refused body is discarded, so that closing does not reset the answer away.
+const LINGER: Duration = Duration::from_secs(1);
 
 impl Listener {
     /// Binds the address that the settings give under `key`, and serves the routes.
@@ -60,13 +66,27 @@ impl Listener {
                 })
             })
         };
-        let server = HttpServer::new(app)
-            .disable_signals()
-            .tcp_nodelay(true)
-            .keep_alive(KEEP_ALIVE)
-            .shutdown_timeout(FINISH_SECONDS)
-            .listen(socket.try_clone()?)?
-            .run();
+        // What `HttpServer` sets up, but for the paced socket, which it has no hook for.
+        let builder = Server::build().disable_signals().shutdown_timeout(FINISH_SECONDS);
+        let stopping = builder.graceful_shutdown_signal();
+        let service = move || {
+            let stopping = stopping.clone();
+            let http = HttpService::build()
+                .graceful_shutdown_signal(move || {
+                    let stopping = stopping.clone();
+                    async move { stopping.notified().await }
+                })
+                .keep_alive(KEEP_ALIVE)
+                .client_disconnect_timeout(LINGER)
+                .h1(map_config(app(), |()| AppConfig::default()));
+            fn_service(async |stream: TcpStream| {
+                stream.set_nodelay(true)?;
+                let peer = stream.peer_addr().ok();
+                Ok::<_, DispatchError>((Paced::new(stream), peer))
+            })
+            .and_then(http)
+        };
+        let server = builder.listen(key, socket.try_clone()?, service)?.run();
         let listener = Self { address: socket.local_addr()?, server: server.handle(), socket, closing };
         tokio::spawn(server.map_err(|error| tracing::error!(%error, "the listener failed")));
         Ok(listener)

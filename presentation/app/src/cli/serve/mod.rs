@@ -2,6 +2,7 @@
 
 mod first_run;
 mod listener;
+mod paced;
 mod signals;
 
 use std::{path::Path, process::ExitCode, time::Duration};

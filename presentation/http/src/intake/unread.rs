@@ -1,0 +1,38 @@
+//! Ending the connection of a request whose body was refused.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll},
+};
+
+use actix_web::{
+    HttpResponse,
+    body::{BodySize, BoxBody, MessageBody},
+    web::Payload,
+};
+use bytes::Bytes;
+
+/// Makes actix close the connection after `response` if the request's body has not all arrived.
+///
+/// Once a payload is dropped, actix reads a chunked body to its end, however far off that is. So the response holds
+/// the payload until its own last byte.
+pub(super) fn hang_up_after(response: HttpResponse, payload: Payload) -> HttpResponse {
+    response.map_body(|_, body| BoxBody::new(Holding { body, _payload: payload }))
+}
+
+struct Holding {
+    body: BoxBody,
+    _payload: Payload,
+}
+
+impl MessageBody for Holding {
+    type Error = <BoxBody as MessageBody>::Error;
+
+    fn size(&self) -> BodySize {
+        self.body.size()
+    }
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Bytes, Self::Error>>> {
+        Pin::new(&mut self.body).poll_next(cx)
+    }
+}
