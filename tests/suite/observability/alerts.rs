@@ -5,7 +5,7 @@ use crate::support::*;
 
 #[tokio::test]
 async fn every_metric_and_label_value_in_the_alerts_exists_from_the_start() {
-    let scrape = Scrape::of(&serve(&Database::sqlite()).await).await;
+    let scrape = Scrape::with_gauges(&serve(&Database::sqlite()).await).await;
     let rules = std::fs::read_to_string(workspace_root().join("config/alerts.yml")).unwrap();
     let uses: Vec<_> = rules.split("hookproof_").skip(1).collect();
     assert!(uses.len() >= 10);
@@ -24,7 +24,7 @@ async fn every_metric_and_label_value_in_the_alerts_exists_from_the_start() {
 
 #[tokio::test]
 async fn the_manual_lists_every_metric() {
-    let scrape = Scrape::of(&serve(&Database::sqlite()).await).await;
+    let scrape = Scrape::with_gauges(&serve(&Database::sqlite()).await).await;
     let manual = std::fs::read_to_string(workspace_root().join("docs/observability.md")).unwrap();
     let metrics: Vec<_> =
         scrape.0.lines().filter_map(|line| line.strip_prefix("# TYPE hookproof_")?.split_once(' ')).collect();

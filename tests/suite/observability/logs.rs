@@ -46,19 +46,21 @@ async fn at_debug_level_every_request_is_logged_and_event_ids_can_be_hashed() {
 async fn a_flood_of_rejections_makes_few_lines_that_count_the_rest() {
     let server = Server::on(&Database::sqlite()).await;
     let forged = |_, event_id: &str| Webhook::event(event_id).secret("wrong");
-    Load::on([server.address()]).connections(32).events(2000).requests(forged).run().await.assert_only(&[401]);
-    let mut sent = 2000;
+    let told = Load::on([server.address()]).connections(32).events(2000).requests(forged).run().await;
+    let (mut sent, mut rejected) = (2000, told.count(401) as u64);
     eventually("a rejection to be logged again", async || {
         sent += 1;
-        let request_id = server.send(forged(0, "last")).await.request_id();
-        server.process.stderr().contains(&request_id).then_some(())
+        let reply = Some(server.send(forged(0, "last")).await).filter(|reply| reply.status == 401)?;
+        rejected += 1;
+        server.process.stderr().contains(&reply.request_id()).then_some(())
     })
     .await;
 
     let lines: Vec<_> = server.logs().into_iter().filter(|line| line["message"] == "request rejected").collect();
     let suppressed: u64 = lines.iter().map(|line| line["suppressed"].as_u64().unwrap()).sum();
     assert!(suppressed > 0);
-    assert_eq!(lines.len() as u64 + suppressed, sent);
+    // The two are equal unless a stalled disk made some answers 503, whose receipts may still have been written.
+    assert!((rejected..=sent).contains(&(lines.len() as u64 + suppressed)));
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

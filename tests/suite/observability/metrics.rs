@@ -42,7 +42,7 @@ async fn attempts_and_the_backlog_are_measured(db: Database) {
     let server = Installation::new(&db).settings(NO_RETRIES).with_admin().serve().await;
     let gauges =
         |scrape: &Scrape| ["backlog_events", "dead_events"].map(|name| scrape.of_recruitment(name, "").unwrap());
-    let scrape = Scrape::of(&server).await;
+    let scrape = Scrape::with_gauges(&server).await;
     assert_eq!(gauges(&scrape), [0., 0.]);
     assert_eq!(scrape.of_recruitment("backlog_oldest_age_seconds", ""), Some(0.));
     assert_eq!(scrape.of_recruitment("attempts_total", r#",result="dead""#), Some(0.));
@@ -73,8 +73,7 @@ async fn while_the_database_hangs_a_scrape_answers_and_counts_the_503s() {
     let db = Database::mysql().await;
     let proxy = Proxy::to(db.address()).await;
     let server = serve(&db.through(proxy.address())).await;
-    let up = async || Some(Scrape::of(&server).await).filter(|scrape| scrape.value("database_up") == Some(1.));
-    eventually("the database to be read", up).await;
+    Scrape::with_gauges(&server).await;
 
     proxy.set(Fault::Hang);
     assert_eq!(server.send(Webhook::event("evt_1")).await.status, 503);
@@ -85,7 +84,7 @@ async fn while_the_database_hangs_a_scrape_answers_and_counts_the_503s() {
     assert_eq!(scrape.series("backlog_events"), [""; 0], "an unknown backlog must not read as none");
 
     proxy.set(Fault::None);
-    eventually("the database to be read again", up).await;
+    Scrape::with_gauges(&server).await;
 }
 
 fn metrics() -> PrometheusMetrics {

@@ -11,6 +11,12 @@ impl Scrape {
         Self(response.text().await.unwrap())
     }
 
+    /// A scrape that could read the database, which on a busy machine may not be the first.
+    pub async fn with_gauges(server: &Server) -> Self {
+        let is_up = |scrape: &Self| scrape.value("database_up") == Some(1.);
+        eventually("the database to be read", async || Some(Self::of(server).await).filter(is_up)).await
+    }
+
     /// The value of the series that is written as `hookproof_` and `series`.
     pub fn value(&self, series: &str) -> Option<f64> {
         let start = format!("hookproof_{series} ");
