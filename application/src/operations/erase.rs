@@ -8,7 +8,7 @@ use std::{
 
 use hookproof_domain::{
     event::Event,
-    history::{Erasure, Selection},
+    history::{Erasure, Selection, claimed_subject},
     id::Id,
     kept_rejection::KeptRejection,
     verification::{self, Facts},
@@ -144,7 +144,7 @@ impl Operations {
     async fn claims(&self, kept: &KeptRejection) -> Result<(Facts, Option<String>), OperationError> {
         if let Some(source) = self.sources().get(kept.source.as_str()) {
             let examined = verification::examine(source, &kept.request, &[], Duration::ZERO, kept.received_at);
-            return Ok((examined.facts, hookproof_domain::history::claimed_subject(source, &kept.request)));
+            return Ok((examined.facts, claimed_subject(source, &kept.request)));
         }
         let receipt = self.parts.receipts.find(&[kept.request_id]).await?.pop();
         let (event_id, event_type) = receipt.map(|receipt| (receipt.event_id, receipt.event_type)).unwrap_or_default();

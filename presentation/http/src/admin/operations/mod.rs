@@ -4,7 +4,7 @@ mod events;
 mod exchange;
 mod parameters;
 mod receipts;
-mod schemas;
+pub(super) mod schemas;
 
 use actix_web::web::{self, ServiceConfig, resource};
 use hookproof_application::operations::Operations;

@@ -64,7 +64,7 @@ pub(super) struct Explanation {
 
 /// A stored event, without its body.
 #[derive(ToSchema)]
-pub(super) struct StoredEvent {
+pub(in crate::admin) struct StoredEvent {
     /// hookproof's own id, which is also that of the receipt that accepted it.
     id: String,
     source: String,
