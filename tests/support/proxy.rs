@@ -81,8 +81,10 @@ impl Proxy {
     }
 }
 
-/// `COMMIT` as a packet of MySQL's text protocol: length, sequence number, `COM_QUERY` and the word.
-const COMMIT: &[u8] = b"\x07\x00\x00\x00\x03COMMIT";
+/// Whether this is a `COMMIT` of any form: four bytes of header, `COM_QUERY` (3) and the statement.
+fn is_commit(packet: &[u8]) -> bool {
+    packet.get(4..).is_some_and(|command| command.starts_with(b"\x03COMMIT"))
+}
 
 async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Arc<AtomicUsize>) -> io::Result<()> {
     let address = state.borrow().backend;
@@ -112,7 +114,7 @@ async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Ar
                 if bytes.is_empty() {
                     return Ok(());
                 }
-                if matches!(fault, Fault::DropBeforeCommit | Fault::DropAfterCommit) && bytes.ends_with(COMMIT) {
+                if matches!(fault, Fault::DropBeforeCommit | Fault::DropAfterCommit) && is_commit(bytes) {
                     if fault == Fault::DropAfterCommit {
                         backend.write_all(bytes).await?;
                         // Its answer shows that the commit is done.
