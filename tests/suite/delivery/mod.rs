@@ -1,1 +1,14 @@
-//! Tests of delivery.
+//! Handing events on: handlers, inline calls, forwarding and pull.
+
+mod admin;
+mod crashes;
+mod destination;
+mod example;
+mod forward;
+mod handlers;
+mod host;
+mod inline;
+mod leases;
+mod pull;
+mod puller;
+mod setup;

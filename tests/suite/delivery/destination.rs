@@ -1,0 +1,74 @@
+//! A loopback server to forward to.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use reqwest::header::{HeaderMap, HeaderName};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+    task::JoinSet,
+};
+
+/// The secret that forwarded requests are signed with.
+pub const FORWARD_SECRET: &str = "whsec_YSBmb3J3YXJkIHNlY3JldCBmb3IgdGhlIHRlc3Rz";
+
+/// Serves until it is dropped.
+pub struct Destination {
+    _listening: JoinSet<()>,
+}
+
+/// A request as it arrived.
+#[derive(Clone)]
+pub struct Seen {
+    pub line: String,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Destination {
+    /// Answers each request with the status that `answer` gives, and with a `Location` on the same server.
+    pub async fn start<Status: Future<Output = u16> + Send>(
+        address: SocketAddr,
+        answer: impl Fn(Seen) -> Status + Send + Sync + 'static,
+    ) -> Self {
+        let (listener, answer) = (TcpListener::bind(address).await.unwrap(), Arc::new(answer));
+        let mut listening = JoinSet::new();
+        listening.spawn(async move {
+            let mut connections = JoinSet::new();
+            while let Ok((stream, _)) = listener.accept().await {
+                let (mut stream, answer) = (BufReader::new(stream), answer.clone());
+                connections.spawn(async move {
+                    while let Some(seen) = read(&mut stream).await {
+                        let status = answer(seen).await;
+                        let reply =
+                            format!("HTTP/1.1 {status} X\r\nlocation: /moved\r\ncontent-length: 7\r\n\r\nprivate");
+                        _ = stream.write_all(reply.as_bytes()).await;
+                    }
+                });
+            }
+        });
+        Self { _listening: listening }
+    }
+
+    /// Settings that forward `recruitment` to this URL. `source` and `forward` are further keys of the two tables.
+    pub fn settings(url: &str, source: &str, forward: &str) -> String {
+        format!(
+            "[sources.recruitment]\nscheme = 'recruitment'\nsecrets = [{{ env = 'RECRUITMENT_WEBHOOK_SECRET' }}]\n{source}\n\
+             [sources.recruitment.forward]\nurl = '{url}'\nsecret = {{ env = 'FORWARD_SECRET' }}\n{forward}"
+        )
+    }
+}
+
+async fn read(stream: &mut BufReader<TcpStream>) -> Option<Seen> {
+    let (mut line, mut headers, mut field) = (String::new(), <HeaderMap>::with_capacity(16), String::new());
+    stream.read_line(&mut line).await.ok().filter(|bytes| *bytes > 0)?;
+    while stream.read_line(&mut field).await.ok()? > "\r\n".len() {
+        let (name, value) = field.split_once(':')?;
+        headers.append(name.parse::<HeaderName>().ok()?, value.trim().parse().ok()?);
+        field.clear();
+    }
+    let length = headers.get("content-length").map_or(Some(0), |length| length.to_str().ok()?.parse().ok())?;
+    let mut body = vec![0; length];
+    stream.read_exact(&mut body).await.ok()?;
+    Some(Seen { line, headers, body })
+}

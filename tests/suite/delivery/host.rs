@@ -1,0 +1,125 @@
+//! A host application in the test's own process, on a clock that the test moves.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use actix_web::{App, HttpServer, dev::ServerHandle};
+use chrono::TimeDelta;
+use hookproof::{
+    Builder, Delivery, HandlerError, Hookproof, Running, Settings, Transaction,
+    gateway::Clock,
+    sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, Statement},
+};
+
+use super::{destination::FORWARD_SECRET, puller::Puller};
+use crate::support::{ADMIN_TOKEN, Database, Reply, SECRET, TestClock, Webhook, eventually};
+
+/// Serves intake and the admin routes on one port, on sea-orm's default pool: for SQLite, one connection.
+pub struct Host {
+    pub hookproof: Hookproof,
+    pub running: Running,
+    pub clock: TestClock,
+    pub address: SocketAddr,
+    pub puller: Puller,
+    db: Database,
+    _server: Serving,
+}
+
+struct Serving(ServerHandle);
+
+/// Text that stands for personal data in a payload.
+pub const PRIVATE: &str = "private";
+
+impl Host {
+    /// A host that registers no handler. `source` holds further keys of the one source.
+    pub async fn pulled(db: &Database, source: &str) -> Self {
+        Self::start(db, &recruitment(source), |builder| builder).await
+    }
+
+    pub async fn start(db: &Database, toml: &str, describe: impl FnOnce(Builder) -> Builder) -> Self {
+        let clock = TestClock::new();
+        let hookproof = describe(builder(db, toml).await.clock(Arc::new(clock.clone()))).build().unwrap();
+        hookproof.migrate().await.unwrap();
+        db.execute("CREATE TABLE IF NOT EXISTS notes (event_id TEXT)").await;
+        let (running, mounted) = (hookproof.start(), hookproof.clone());
+        let app = move || App::new().configure(mounted.routes()).configure(mounted.admin_routes());
+        let server = HttpServer::new(app).workers(1).disable_signals().bind("127.0.0.1:0").unwrap();
+        let (address, server) = (server.addrs()[0], server.run());
+        let _server = Serving(server.handle());
+        tokio::spawn(server);
+        Self { hookproof, running, clock, address, puller: Puller(address), db: db.clone(), _server }
+    }
+
+    /// Sends a webhook, signed as of the host's clock, which must be accepted.
+    pub async fn accept(&self, webhook: Webhook) -> Reply {
+        let reply = webhook.at(self.clock.now().timestamp()).send(self.address).await;
+        assert_eq!(reply.status, 202, "{}", reply.body);
+        reply
+    }
+
+    /// Sends the events `evt_0`, `evt_1`, …, a microsecond apart.
+    pub async fn accept_many(&self, count: usize) {
+        for number in 0..count {
+            self.accept(Webhook::event(&format!("evt_{number}"))).await;
+            self.clock.advance(TimeDelta::microseconds(1));
+        }
+    }
+
+    pub fn advance(&self, seconds: i64) {
+        self.clock.advance(TimeDelta::seconds(seconds));
+    }
+
+    /// Waits until exactly this many events meet the condition.
+    pub async fn wait_for(&self, count: usize, condition: &str) {
+        let events = format!("webhook_events WHERE {condition}");
+        eventually(&format!("{count} {events}"), async || (self.db.count(&events).await == count).then_some(())).await;
+    }
+
+    /// `result/code` of every attempt at this event, in order.
+    pub async fn attempts(&self, event_id: &str) -> Vec<String> {
+        let sql = format!(
+            "SELECT result, code FROM webhook_event_attempts JOIN webhook_events USING (id) \
+             WHERE event_id = '{event_id}' ORDER BY attempt"
+        );
+        self.db.rows(&sql).await.iter().map(|row| row.join("/").replace("/NULL", "")).collect()
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        drop(self.0.stop(false));
+    }
+}
+
+/// Settings with the one source `recruitment`, and these further keys of it.
+pub fn recruitment(keys: &str) -> String {
+    format!(
+        "[sources.recruitment]\nscheme = 'recruitment'\nsecrets = [{{ env = 'RECRUITMENT_WEBHOOK_SECRET' }}]\n{keys}"
+    )
+}
+
+pub async fn builder(db: &Database, toml: &str) -> Builder {
+    let variables = [
+        ("RECRUITMENT_WEBHOOK_SECRET", SECRET),
+        ("FORWARD_SECRET", FORWARD_SECRET),
+        ("HOOKPROOF_ADMIN__TOKEN", ADMIN_TOKEN),
+    ];
+    Hookproof::builder(&connect(db).await, Settings::from_toml_with(toml, variables).unwrap())
+}
+
+/// The URL with which a host opens the database.
+pub fn host_url(db: &Database) -> String {
+    if db.is_mysql() { db.url() } else { format!("{}?mode=rwc", db.url()) }
+}
+
+pub async fn connect(db: &Database) -> DatabaseConnection {
+    let mut options = ConnectOptions::new(host_url(db));
+    options.sqlx_logging(false);
+    hookproof::sea_orm::Database::connect(options).await.unwrap()
+}
+
+/// A handler that writes the event's id to the host's table `notes`.
+pub async fn note(transaction: Transaction, event: Delivery) -> Result<(), HandlerError> {
+    let (backend, sql) = (transaction.get_database_backend(), "INSERT INTO notes VALUES (?)");
+    transaction.execute_raw(Statement::from_sql_and_values(backend, sql, [event.event_id.as_str().into()])).await?;
+    Ok(())
+}
