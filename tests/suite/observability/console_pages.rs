@@ -203,3 +203,15 @@ async fn without_the_database_one_can_sign_in_and_is_told_so() {
         assert_reads(&page, &["The database did not answer", "hookproof check"]);
     }
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_database_that_takes_no_writes_is_not_a_quiet_night() {
+    let mysql = PrivateMysql::start().await;
+    let server = serve(&mysql.database().await).await;
+    server.send(Webhook::event("evt_1")).await;
+    mysql.execute("SET GLOBAL super_read_only = ON").await;
+    assert_eq!(server.send(Webhook::event("evt_2")).await.status, 503);
+    let page = Operator::sign_in(&server).await.page(&server, "/console").await;
+    assert_reads(&page, &["Accepted 1", "This instance is not ready"]);
+    assert!(!page.contains("Nothing is failing"));
+}

@@ -29,7 +29,12 @@ impl Hookproof {
             if let Some(admin) = &self.0.admin {
                 admin.mount(config);
                 #[cfg(feature = "console")]
-                hookproof_http::console::mount(config, admin.operations.clone(), admin.token.clone());
+                hookproof_http::console::mount(
+                    config,
+                    admin.operations.clone(),
+                    admin.token.clone(),
+                    self.services().readiness.clone(),
+                );
             }
         }
     }

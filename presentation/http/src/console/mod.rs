@@ -9,8 +9,10 @@ mod sign_in;
 mod view;
 mod visit;
 
+use std::sync::Arc;
+
 use actix_web::{HttpRequest, HttpResponse, Resource, middleware::from_fn, web};
-use hookproof_application::operations::Operations;
+use hookproof_application::{operations::Operations, readiness::Readiness};
 
 use self::{
     link::{Link, ROOT, see_other},
@@ -23,12 +25,13 @@ use crate::admin::AdminToken;
 struct Console {
     operations: Operations,
     token: AdminToken,
+    readiness: Arc<Readiness>,
 }
 
 /// Mounts the console at `/console`. It has its own sign-in, so it belongs outside the API's bearer check.
-pub fn mount(config: &mut web::ServiceConfig, operations: Operations, token: AdminToken) {
+pub fn mount(config: &mut web::ServiceConfig, operations: Operations, token: AdminToken, readiness: Arc<Readiness>) {
     let console = web::scope(ROOT)
-        .app_data(web::Data::new(Console { operations, token }))
+        .app_data(web::Data::new(Console { operations, token, readiness }))
         .wrap(from_fn(guard::guard))
         .service(asset("/console.css", "text/css; charset=utf-8", include_str!("assets/console.css")))
         .service(asset("/icon.svg", "image/svg+xml", include_str!("assets/icon.svg")))

@@ -2,6 +2,7 @@
 
 use std::{
     future::{Ready, ready},
+    sync::Arc,
     time::Duration,
 };
 
@@ -12,7 +13,10 @@ use actix_web::{
     http::header::COOKIE,
     web,
 };
-use hookproof_application::operations::{OperationError, Operations};
+use hookproof_application::{
+    operations::{OperationError, Operations},
+    readiness::Readiness,
+};
 use hookproof_domain::{
     clock::Timestamp,
     id::Id,
@@ -32,6 +36,7 @@ use super::{
 
 pub(super) struct Visit {
     pub(super) operations: Operations,
+    pub(super) readiness: Arc<Readiness>,
     pub(super) root: Link,
     pub(super) now: Timestamp,
     /// The query's pairs, without the fields that a form left empty.
@@ -121,7 +126,15 @@ impl Visit {
         };
         let pairs = form_urlencoded::parse(request.query_string().as_bytes()).into_owned();
         let query = pairs.filter(|(_, value)| !value.is_empty()).collect();
-        Ok(Self { operations: console.operations.clone(), root, now, query, request: request.clone(), session })
+        Ok(Self {
+            operations: console.operations.clone(),
+            readiness: console.readiness.clone(),
+            root,
+            now,
+            query,
+            request: request.clone(),
+            session,
+        })
     }
 }
 
