@@ -90,6 +90,7 @@ async fn an_erased_event_is_never_handed_out_and_blocks_no_other(db: Database) {
 async fn a_long_poll_gets_an_event_of_this_instance_or_another_and_ends_with_it(db: Database) {
     let (here, there) = (Host::pulled(&db, "").await, Host::pulled(&db, "").await);
     here.advance(60);
+    #[expect(clippy::async_yields_async, reason = "the poll is awaited once the test has caused its answer")]
     let waiting = async || {
         let mut poll = tokio::spawn(here.puller.claim(json!({ "wait_seconds": 60 })));
         assert!(tokio::time::timeout(Duration::from_millis(100), &mut poll).await.is_err());
