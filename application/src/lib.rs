@@ -8,3 +8,4 @@ pub mod readiness;
 pub mod receive;
 pub mod telemetry;
 mod throttle;
+mod transact;

@@ -9,11 +9,12 @@ use hookproof_domain::{
     clock::{Clock, Timestamp},
     gateway::WebhookPolicyGateway,
     retention::{CleanupLock, Expiring, Position, RetentionPolicy, RetentionRepository, Swept},
-    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError, Transactions},
+    store::{StoreError, Transactions},
 };
 use strum::VariantArray;
 
 use super::{CleanupCounts, CleanupError, CleanupOutcome, pace::Pace};
+use crate::transact::transact;
 
 /// Deletes the nonces, receipts and completed events that are past their retention.
 ///
@@ -35,7 +36,7 @@ pub struct CleanupWebhookNoncesUseCase<Tx> {
     pub event_retention: Duration,
 }
 
-impl<Tx: Send + Sync> CleanupWebhookNoncesUseCase<Tx> {
+impl<Tx: Clone + Send + Sync> CleanupWebhookNoncesUseCase<Tx> {
     /// Runs until nothing expired is left, unless another run is under way.
     pub async fn execute(&self) -> Result<CleanupOutcome, CleanupError> {
         self.execute_if(|_| true).await
@@ -97,20 +98,7 @@ impl<Tx: Send + Sync> CleanupWebhookNoncesUseCase<Tx> {
     }
 
     async fn delete_batch(&self, kind: Expiring, cutoff: Timestamp, after: &Position) -> Result<Swept, StoreError> {
-        let mut attempts = 1;
-        loop {
-            let transaction = self.transactions.begin(Lane::Work);
-            let result = match self.repository.sweep(&transaction, kind, cutoff, after).await {
-                Ok(swept) => self.transactions.commit(transaction).await.map(|()| swept),
-                Err(error) => {
-                    self.transactions.rollback(transaction).await;
-                    Err(error)
-                }
-            };
-            match result {
-                Err(error) if error.failure == Failure::Conflict && attempts < CONFLICT_ATTEMPTS => attempts += 1,
-                result => return result,
-            }
-        }
+        let sweep = |transaction| async move { self.repository.sweep(&transaction, kind, cutoff, after).await };
+        transact(&*self.transactions, sweep).await
     }
 }

@@ -9,11 +9,11 @@ use hookproof_domain::{
     queue::{Attempt, Delivery, Ending, EventQueue, Lease, QueuedEvent, Selection},
     retry::RetryPolicy,
     source::{Source, Sources},
-    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError, Transactions},
+    store::{StoreError, Transactions},
 };
 
 use super::log::AttemptLog;
-use crate::{arrivals::Arrivals, telemetry::Telemetry};
+use crate::{arrivals::Arrivals, telemetry::Telemetry, transact::transact};
 
 /// The queue that every consumer works through.
 pub struct Queue<Tx> {
@@ -192,20 +192,6 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
     where
         Work: Future<Output = Result<T, StoreError>>,
     {
-        let (transactions, mut attempts) = (&self.parts.transactions, 1);
-        loop {
-            let transaction = transactions.begin(Lane::Work);
-            let result = match work(transaction.clone()).await {
-                Ok(value) => transactions.commit(transaction).await.map(|()| value),
-                Err(error) => {
-                    transactions.rollback(transaction).await;
-                    Err(error)
-                }
-            };
-            match result {
-                Err(error) if error.failure == Failure::Conflict && attempts < CONFLICT_ATTEMPTS => attempts += 1,
-                result => return result.inspect_err(|error| self.log.store_failed(error)),
-            }
-        }
+        transact(&*self.parts.transactions, work).await.inspect_err(|error| self.log.store_failed(error))
     }
 }

@@ -75,7 +75,7 @@ pub enum OperationError {
 
 impl Operations {
     /// The use cases, on a store whose transactions are `Tx`.
-    pub fn new<Tx: Send + Sync + 'static>(parts: OperationsParts, writer: OperationsWriter<Tx>) -> Self {
+    pub fn new<Tx: Clone + Send + Sync + 'static>(parts: OperationsParts, writer: OperationsWriter<Tx>) -> Self {
         Self { parts: Arc::new(parts), writes: Arc::new(writer) }
     }
 

@@ -9,11 +9,11 @@ use hookproof_domain::{
     history::{EventEditor, EventState, KeptRejectionRepository, Tally, TallyRepository},
     id::Id,
     receipt::Receipt,
-    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError, Transactions},
+    store::{StoreError, Transactions},
 };
 
 use super::{recover::Verified, replay};
-use crate::receive::Recorder;
+use crate::{receive::Recorder, transact::transact};
 
 /// What [`Operations`](super::Operations) writes through.
 pub struct OperationsWriter<Tx> {
@@ -61,93 +61,75 @@ pub(super) struct TallyStep {
     pub(super) tallies: Vec<Tally>,
 }
 
-/// Runs the block in a transaction, and commits. The future of an async closure cannot be required to be `Send`.
-macro_rules! in_transaction {
-    ($writer:ident, $transaction:ident => $work:block) => {{
-        let mut attempts = 0;
-        loop {
-            attempts += 1;
-            let opened = $writer.transactions.begin(Lane::Work);
-            let $transaction = &opened;
-            let result: Result<_, StoreError> = async { $work }.await;
-            let result = match result {
-                Ok(value) => $writer.transactions.commit(opened).await.map(|()| value),
-                Err(error) => {
-                    $writer.transactions.rollback(opened).await;
-                    Err(error)
-                }
-            };
-            if attempts == CONFLICT_ATTEMPTS || !result.as_ref().is_err_and(|error| error.failure == Failure::Conflict)
-            {
-                break result;
-            }
-        }
-    }};
-}
-
 #[async_trait]
-impl<Tx: Send + Sync> Writes for OperationsWriter<Tx> {
+impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
     async fn replay(
         &self,
         ids: &[Id],
         statuses: &[EventStatus],
         now: Timestamp,
     ) -> Result<Vec<EventState>, StoreError> {
-        in_transaction!(self, transaction => {
-            let mut states = self.editor.lock(transaction, ids).await?;
+        transact(&*self.transactions, |transaction| async move {
+            let mut states = self.editor.lock(&transaction, ids).await?;
             states.retain(|state| statuses.is_empty() || statuses.contains(&state.event.status));
             let ids = ids_where(&states, |state| replay::obstacle(state).is_none());
-            self.editor.requeue(transaction, &ids, now).await?;
+            self.editor.requeue(&transaction, &ids, now).await?;
             Ok(states)
         })
+        .await
     }
 
     async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError> {
-        in_transaction!(self, transaction => {
-            let states = self.editor.lock(transaction, ids).await?;
+        transact(&*self.transactions, |transaction| async move {
+            let states = self.editor.lock(&transaction, ids).await?;
             let ids = ids_where(&states, |state| state.event.erased_at.is_none());
-            self.editor.erase(transaction, &ids, now).await?;
+            self.editor.erase(&transaction, &ids, now).await?;
             Ok(states)
         })
+        .await
     }
 
     async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError> {
-        in_transaction!(self, transaction => {
-            let freed = self.kept.remove(transaction, ids).await?;
-            self.kept.free_room(transaction, &freed).await?;
+        transact(&*self.transactions, |transaction| async move {
+            let freed = self.kept.remove(&transaction, ids).await?;
+            self.kept.free_room(&transaction, &freed).await?;
             Ok(freed.len() as u64)
         })
+        .await
     }
 
     async fn expire(&self, now: Timestamp) -> Result<u64, StoreError> {
-        in_transaction!(self, transaction => { self.kept.expire(transaction, now).await })
+        transact(&*self.transactions, |transaction| async move { self.kept.expire(&transaction, now).await }).await
     }
 
     async fn recover(&self, verified: &[Verified<'_>], now: Timestamp) -> Result<Vec<Receipt>, StoreError> {
-        let ids: Vec<_> = verified.iter().map(|verified| verified.kept.request_id).collect();
-        in_transaction!(self, transaction => {
+        let ids = &verified.iter().map(|verified| verified.kept.request_id).collect::<Vec<_>>();
+        transact(&*self.transactions, |transaction| async move {
             // Whoever deletes a kept row decides its fate, so neither a second recovery nor an erasure is overtaken.
-            let freed = self.kept.remove(transaction, &ids).await?;
+            let freed = self.kept.remove(&transaction, ids).await?;
             let won: BTreeSet<_> = freed.iter().map(|freed| freed.id).collect();
             let won: Vec<_> = verified.iter().filter(|verified| won.contains(&verified.kept.request_id)).collect();
             let mut entries: Vec<_> = won.iter().map(|verified| verified.entry()).collect();
-            self.recorder.admit(transaction, &mut entries, now).await?;
+            self.recorder.admit(&transaction, &mut entries, now).await?;
             for (entry, verified) in entries.iter_mut().zip(won) {
-                entry.receipt.detail = Some(format!("recovered from the rejected request {}", verified.kept.request_id));
+                entry.receipt.detail =
+                    Some(format!("recovered from the rejected request {}", verified.kept.request_id));
             }
-            self.recorder.write(transaction, &entries, None).await?;
-            self.kept.free_room(transaction, &freed).await?;
+            self.recorder.write(&transaction, &entries, None).await?;
+            self.kept.free_room(&transaction, &freed).await?;
             Ok(entries.into_iter().map(|entry| entry.receipt).collect())
         })
+        .await
     }
 
     async fn tally(&self, step: &TallyStep) -> Result<(), StoreError> {
-        in_transaction!(self, transaction => {
-            if self.tallies.advance(transaction, step.from, step.to).await? {
-                self.tallies.replace(transaction, step.replaces, &step.tallies).await?;
+        transact(&*self.transactions, |transaction| async move {
+            if self.tallies.advance(&transaction, step.from, step.to).await? {
+                self.tallies.replace(&transaction, step.replaces, &step.tallies).await?;
             }
             Ok(())
         })
+        .await
     }
 }
 
