@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use hookproof_domain::store::StoreError;
 use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot},
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch},
     task::JoinSet,
     time::{Instant, sleep_until, timeout_at},
 };
@@ -34,10 +34,13 @@ const GROUP_ENTRIES: usize = 256;
 const GROUP_BYTES: usize = 2 << 20;
 /// The room in each group that verified requests leave for the others, whose senders wait too.
 const ROOM_FOR_OTHERS: usize = 32;
-/// One writer makes the fullest groups. Another joins it only for a group of this size, or when the rest stall.
+/// A larger group is cut to a multiple of [`GROUP_STEP`], the sizes for which the store keeps statements prepared.
+const ANY_SIZE_UP_TO: usize = 32;
+const GROUP_STEP: usize = 8;
+/// Fewer writers make fuller groups. So a second one starts only when the first is down to waiting for its commit, or
+/// when this many requests wait. More start only when those stall.
 const WORTH_A_WRITER: usize = 64;
 const STALL: Duration = Duration::from_millis(100);
-const BUSY_WRITERS: usize = 2;
 const MOST_WRITERS: usize = 4;
 
 impl Groups {
@@ -87,23 +90,27 @@ async fn dispatch<Tx: Send + Sync + 'static>(
 ) {
     let (mut waiting, mut writers, mut latest_start) = (Waiting::default(), JoinSet::new(), Instant::now());
     let (mut arrived, mut open) = (Vec::new(), true);
+    // Each writer holds a receiver of this until its statements are sent.
+    let staging = watch::Sender::new(());
+    let busy_writers = if writer.parts.overlap_writes { 2 } else { 1 };
     while open || !waiting.is_empty() || !writers.is_empty() {
-        let may_add_writer = !waiting.is_empty() && writers.len() < MOST_WRITERS;
         let mut stalled = false;
         tokio::select! {
             biased;
             count = incoming.recv_many(&mut arrived, PLACES as usize), if open => open = count > 0,
             Some(_) = writers.join_next() => {}
-            () = sleep_until(latest_start + STALL), if may_add_writer => stalled = true,
+            () = staging.closed(), if !waiting.is_empty() && writers.len() < busy_writers => {}
+            () = sleep_until(latest_start + STALL), if !waiting.is_empty() && writers.len() < MOST_WRITERS => {
+                stalled = true;
+            }
         }
         arrived.drain(..).for_each(|job| waiting.push(job));
         while writers.try_join_next().is_some() {}
         while !waiting.is_empty()
             && (std::mem::take(&mut stalled)
-                || writers.is_empty()
-                || writers.len() < BUSY_WRITERS && waiting.is_plenty())
+                || writers.len() < busy_writers && (staging.is_closed() || waiting.is_plenty()))
         {
-            writers.spawn(writer.clone().write(waiting.take_group()));
+            writers.spawn(writer.clone().write(waiting.take_group(), staging.subscribe()));
             latest_start = Instant::now();
         }
     }
@@ -132,7 +139,8 @@ impl Waiting {
 
     fn take_group(&mut self) -> Vec<(Entry, Reply)> {
         let mut group = Vec::new();
-        let for_verified = GROUP_ENTRIES - self.queues[1].len().min(ROOM_FOR_OTHERS);
+        let verified = self.queues[0].len().min(GROUP_ENTRIES - self.queues[1].len().min(ROOM_FOR_OTHERS));
+        let for_verified = if verified > ANY_SIZE_UP_TO { verified - verified % GROUP_STEP } else { verified };
         for (queue, most) in self.queues.iter_mut().zip([for_verified, GROUP_ENTRIES]) {
             let mut bytes = 0;
             while group.len() < most

@@ -49,6 +49,8 @@ pub struct ReceiveParts<Tx> {
     pub sources: Sources,
     /// Opens and ends transactions.
     pub transactions: Arc<dyn Transactions<Tx>>,
+    /// Whether the store can work on one transaction while it commits another.
+    pub overlap_writes: bool,
     /// Verifies and writes.
     pub recorder: Arc<Recorder<Tx>>,
     /// Tells the time.

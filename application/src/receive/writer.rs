@@ -8,6 +8,7 @@ use hookproof_domain::{
     receipt::Outcome,
     store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError},
 };
+use tokio::sync::watch;
 
 use super::{Entry, ReceiveParts, flood::FloodGate, groups::Reply, log::RequestLog};
 
@@ -24,11 +25,11 @@ const ALONE_AT_ONCE: usize = 3;
 
 impl<Tx: Send + Sync + 'static> Writer<Tx> {
     /// Writes the group and answers each request. If the store refuses it, one request may be at fault, so each is
-    /// written again alone.
-    pub(super) async fn write(self: Arc<Self>, group: Group) {
-        let refused = self.write_together(group).await;
+    /// written again alone. `staging` is dropped when only the commit is left.
+    pub(super) async fn write(self: Arc<Self>, group: Group, staging: watch::Receiver<()>) {
+        let refused = self.write_together(group, Some(staging)).await;
         stream::iter(refused)
-            .for_each_concurrent(ALONE_AT_ONCE, async |job| _ = self.write_together(vec![job]).await)
+            .for_each_concurrent(ALONE_AT_ONCE, async |job| _ = self.write_together(vec![job], None).await)
             .await;
     }
 
@@ -60,7 +61,7 @@ impl<Tx: Send + Sync + 'static> Writer<Tx> {
     }
 
     /// Returns the requests that should be tried alone; all others are answered.
-    async fn write_together(&self, mut group: Group) -> Group {
+    async fn write_together(&self, mut group: Group, mut staging: Option<watch::Receiver<()>>) -> Group {
         let ReceiveParts { transactions, readiness, arrivals, .. } = &self.parts;
         let mut conflicts = 0;
         loop {
@@ -69,7 +70,9 @@ impl<Tx: Send + Sync + 'static> Writer<Tx> {
             if entries.is_empty() {
                 return Vec::new();
             }
-            let result = match self.stage(&mut entries, None).await {
+            let staged = self.stage(&mut entries, None).await;
+            staging.take();
+            let result = match staged {
                 Ok(transaction) if entries.iter().any(Entry::is_late) => {
                     transactions.rollback(transaction).await;
                     None

@@ -11,7 +11,8 @@ use super::{Transaction, store_error};
 /// The most bytes in a statement of several rows. A larger row goes alone.
 pub(crate) const STATEMENT_BYTES: usize = 1 << 20;
 const STATEMENT_ROWS: usize = 128;
-/// Above this, a statement has a multiple of this many rows. Each other size would be prepared anew.
+/// A larger statement has a multiple of [`ROW_STEP`] rows, since each size is prepared and cached by itself.
+const ANY_SIZE_UP_TO: usize = 32;
 const ROW_STEP: usize = 8;
 
 /// Inserts rows in order, and returns the count of affected rows. `conflict` is the SQL that follows the values.
@@ -85,7 +86,7 @@ fn rows_in_next_statement<Column, const N: usize>(rows: &[[(Column, Value); N]])
         bytes <= STATEMENT_BYTES
     };
     let count = rows.iter().take(STATEMENT_ROWS).take_while(fits).count().max(1);
-    if count > ROW_STEP { count - count % ROW_STEP } else { count }
+    if count > ANY_SIZE_UP_TO { count - count % ROW_STEP } else { count }
 }
 
 fn size(value: &Value) -> usize {
@@ -103,7 +104,7 @@ mod tests {
     #[test]
     fn statements_come_in_few_sizes_and_a_large_row_goes_alone() {
         let next = |count, bytes| rows_in_next_statement(&vec![[((), Value::from(vec![0_u8; bytes]))]; count]);
-        assert_eq!([next(5, 10), next(37, 10), next(300, 10)], [5, 32, 128]);
+        assert_eq!([next(27, 10), next(45, 10), next(300, 10)], [27, 40, 128]);
         assert_eq!([next(9, 300 << 10), next(3, 2 << 20)], [3, 1]);
     }
 

@@ -49,6 +49,8 @@ const INTAKE_CONNECTIONS: u32 = 5;
 const TRUSTED_FOR: Duration = Duration::from_secs(1);
 /// Room for every size of multi-row statement that intake uses.
 const INTAKE_STATEMENTS: usize = 256;
+/// MySQL's `max_prepared_stmt_count` is shared by all connections of all instances.
+const WORK_STATEMENTS: usize = 64;
 
 // READ COMMITTED takes no gap locks, which is what keeps claims free of deadlocks. Intake waits only a second for
 // another transaction's key, so that its neighbours can still be written alone in time. `wait_timeout` frees the
@@ -65,9 +67,10 @@ impl Pools {
         let (intake, work) = match url {
             DatabaseUrl::MySql(address) => {
                 let intake = address.options.clone().statement_cache_capacity(INTAKE_STATEMENTS);
+                let work = address.options.clone().statement_cache_capacity(WORK_STATEMENTS);
                 (
                     mysql(intake, Lane::Intake, INTAKE_CONNECTIONS, INTAKE_SESSION),
-                    mysql(address.options.clone(), Lane::Work, work_connections, WORK_SESSION),
+                    mysql(work, Lane::Work, work_connections, WORK_SESSION),
                 )
             }
             // A connection's page cache is emptied whenever another one writes, so intake keeps to one.
@@ -188,7 +191,7 @@ fn mysql(options: MySqlConnectOptions, lane: Lane, size: u32, session: &'static 
 }
 
 fn sqlite(path: &Path, lane: Lane, size: u32) -> DatabaseConnection {
-    let options = SqliteConnectOptions::new()
+    let mut options = SqliteConnectOptions::new()
         .filename(path)
         .journal_mode(SqliteJournalMode::Wal)
         // With NORMAL, a power cut can lose commits that were acknowledged.
@@ -197,6 +200,15 @@ fn sqlite(path: &Path, lane: Lane, size: u32) -> DatabaseConnection {
         .pragma("secure_delete", "ON")
         .busy_timeout(acquire_timeout(lane))
         .disable_statement_logging();
+    if lane == Lane::Intake {
+        options = options
+            .statement_cache_capacity(INTAKE_STATEMENTS)
+            // Each multi-row statement keeps an undo journal, which would otherwise be a temporary file.
+            .pragma("temp_store", "MEMORY")
+            // Random keys touch the same pages again and again: keep 16 MB of them, and copy each back less often.
+            .pragma("cache_size", "-16000")
+            .pragma("wal_autocheckpoint", "16000");
+    }
     SqlitePoolOptions::new()
         .max_connections(size)
         .acquire_timeout(acquire_timeout(lane))

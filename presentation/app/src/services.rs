@@ -20,6 +20,7 @@ use hookproof_infrastructure::{
     metrics::PrometheusMetrics,
     settings::Settings,
 };
+use sea_orm::DbBackend;
 
 /// Where secrets, policy and the time come from.
 #[derive(Clone)]
@@ -78,6 +79,7 @@ impl Services {
         let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
+            overlap_writes: database.backend() == DbBackend::MySql,
             recorder: recorder.clone(),
             clock: gateways.clock.clone(),
             flood: FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second },
