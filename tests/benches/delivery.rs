@@ -10,22 +10,22 @@ mod destination;
 #[path = "../suite/delivery/puller.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod puller;
-#[path = "intake/seed.rs"]
-#[allow(dead_code, reason = "the intake benchmark uses the rest")]
-mod seed;
+mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::{
     collections::HashSet,
+    net::SocketAddr,
     time::{Duration, Instant},
 };
 
-use actix_web::{App, HttpServer};
+use actix_web::{App, HttpRequest, HttpServer, web};
 use destination::{Destination, FORWARD_SECRET};
 use futures_util::future::join_all;
-use hookproof::{Hookproof, Settings};
+use hookproof::{Builder, Hookproof, Settings};
 use puller::Puller;
+use rig::{Table, installation, seed, url};
 use support::*;
 use tokio::sync::mpsc;
 
@@ -34,28 +34,26 @@ use tokio::sync::mpsc;
 enum Drain {
     Pull { consumers: usize, limit: usize },
     Forward,
+    Handlers,
 }
 
 const PULL: Drain = Drain::Pull { consumers: 4, limit: 500 };
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let mut words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
-    let (rounds, share) = if words.extract_if(.., |word| word == "quick").count() > 0 { (1, 5) } else { (3, 1) };
-    let wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
-    let mysql = PrivateMysql::start_with(&["--innodb-buffer-pool-size=4G", "--innodb-redo-log-capacity=2G"]).await;
-    println!(
-        "| Work | Events/s | Measured against | Its events/s | Ratio (lowest to highest) |\n|---|--:|---|--:|--:|"
-    );
+    let (mysql, table) = (rig::mysql().await, Table::start());
+    let share = if table.quick { 5 } else { 1 };
 
     for (name, drain, events, kib) in [
-        ("Pull, 4 consumers of 500", PULL, 100_000, 1),
-        ("Pull, 1 consumer of 100", Drain::Pull { consumers: 1, limit: 100 }, 100_000, 1),
-        ("Forward", Drain::Forward, 100_000, 1),
+        ("Pull, 4 consumers of 500", PULL, 60_000, 1),
+        ("Pull, 1 consumer of 100", Drain::Pull { consumers: 1, limit: 100 }, 60_000, 1),
+        ("Forward", Drain::Forward, 60_000, 1),
+        ("Handlers", Drain::Handlers, 20_000, 1),
+        ("128 KiB bodies, handlers", Drain::Handlers, 2500, 128),
         ("128 KiB bodies, pull", PULL, 2500, 128),
         ("128 KiB bodies, forward", Drain::Forward, 2500, 128),
-        ("SQLite, pull", PULL, 50_000, 1),
-        ("SQLite, forward", Drain::Forward, 50_000, 1),
+        ("SQLite, pull", PULL, 40_000, 1),
+        ("SQLite, forward", Drain::Forward, 40_000, 1),
     ] {
         let round = async || {
             let db = if name.contains("SQLite") { Database::sqlite() } else { mysql.database().await };
@@ -64,11 +62,17 @@ async fn main() {
             mysql.execute("RESET BINARY LOGS AND GTIDS").await;
             (drained, filled)
         };
-        if wanted(name) {
-            compare(name, "intake", rounds, round).await;
-        }
+        table.row(name, "intake", round).await;
     }
-    if wanted("million") {
+    for (events, kib) in [(20_000, 1), (2500, 128)] {
+        let round = async || {
+            let (db, events) = (mysql.database().await, events / share);
+            (inline(&db, events, kib).await, fill(&db, events, kib).await)
+        };
+        table.row(&format!("Inline call, {kib} KiB"), "intake", round).await;
+    }
+    let name = format!("Pull, {} completed events stored", 1_000_000 / share);
+    if table.wants(&name) {
         let (full, events) = (mysql.database().await, 50_000 / share);
         installation(&full).run(&["migrate"]).await.success();
         seed::stored_events(&full, 1_000_000 / share).await;
@@ -77,39 +81,22 @@ async fn main() {
             PULL.run(db, events).await
         };
         let round = async || (pull(&full).await, pull(&mysql.database().await).await);
-        compare(&format!("Pull, {} completed events stored", 1_000_000 / share), "none stored", rounds, round).await;
+        table.row(&name, "none stored", round).await;
     }
-    if wanted("latency") {
+    if table.wants("latency") {
         let times = latency(&mysql.database().await, 200 / share).await;
         let at = |share: f64| times[((times.len() - 1) as f64 * share) as usize].as_secs_f64() * 1e3;
         println!("\nFrom sending a request to its handler, idle: median {:.1} ms, p99 {:.1} ms", at(0.5), at(0.99));
     }
 }
 
-/// Prints the round with the median ratio.
-async fn compare(name: &str, against: &str, rounds: usize, round: impl AsyncFn() -> (f64, f64)) {
-    let mut results = Vec::new();
-    for _ in 0..rounds {
-        let (ours, theirs) = round().await;
-        results.push((ours / theirs, ours, theirs));
-    }
-    results.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let ((ratio, ours, theirs), lowest, highest) = (results[rounds / 2], results[0].0, results[rounds - 1].0);
-    println!("| {name} | {ours:.0} | {against} | {theirs:.0} | {ratio:.2} ({lowest:.2} to {highest:.2}) |");
-}
-
-fn url(db: &Database) -> String {
-    if db.is_mysql() { format!("{}?ssl-mode=disabled", db.url()) } else { db.url() }
-}
-
-fn installation(db: &Database) -> Installation {
-    Installation::new(db).env("HOOKPROOF_DATABASE__URL", url(db))
-}
-
 /// Queues events through 64 connections, and returns intake's rate.
 async fn fill(db: &Database, events: usize, kib: usize) -> f64 {
-    let server = installation(db).serve().await;
-    let load = Load::on([server.address()]).connections(64).events(events);
+    send(installation(db).serve().await.address(), events, kib).await
+}
+
+async fn send(to: SocketAddr, events: usize, kib: usize) -> f64 {
+    let load = Load::on([to]).connections(64).events(events);
     let told = load.requests(move |_, id| Webhook::sized(id, kib << 10)).run().await;
     assert_eq!(told.count(202), events);
     told.per_second()
@@ -126,6 +113,7 @@ impl Drain {
                 (ids.concat(), started.elapsed())
             }
             Self::Forward => forward(db, events).await,
+            Self::Handlers => handle(db, events).await,
         };
         assert_eq!((ids.len(), ids.iter().collect::<HashSet<_>>().len()), (events, events));
         assert_eq!(db.count("webhook_events WHERE status IN ('pending', 'processing', 'dead')").await, 0);
@@ -150,13 +138,48 @@ async fn forward(db: &Database, events: usize) -> (Vec<String>, Duration) {
     (ids, finished - times[0])
 }
 
+/// The library on a pool of sea-orm's default size, ten.
+async fn host(db: &Database) -> Builder {
+    let connection = hookproof::sea_orm::Database::connect(url(db)).await.unwrap();
+    Hookproof::builder(&connection, Settings::from_toml_with("", [("RECRUITMENT_WEBHOOK_SECRET", SECRET)]).unwrap())
+}
+
+/// The ids that queued handlers took, each in a transaction of its own, and how long that took.
+async fn handle(db: &Database, events: usize) -> (Vec<String>, Duration) {
+    let (handle, mut handled) = mpsc::unbounded_channel();
+    let handler = move |_, event: hookproof::Delivery| std::future::ready(handle.send(event.id).map_err(Into::into));
+    let hookproof = host(db).await.on_any("recruitment", handler).build().unwrap();
+    let (started, running, mut ids) = (Instant::now(), hookproof.start(), Vec::new());
+    while ids.len() < events {
+        ids.push(handled.recv().await.unwrap().to_string());
+    }
+    running.shutdown().await;
+    (ids, started.elapsed())
+}
+
+/// The rate of a route that makes the inline call, with a handler that does nothing.
+async fn inline(db: &Database, events: usize, kib: usize) -> f64 {
+    let hookproof = host(db).await.build().unwrap();
+    hookproof.migrate().await.unwrap();
+    let route = move |request: HttpRequest, payload: web::Payload| {
+        let hookproof = hookproof.clone();
+        async move { hookproof.receive_http("recruitment", &request, payload, async |_, _| Ok(())).await }
+    };
+    let server = HttpServer::new(move || App::new().default_service(web::to(route.clone())));
+    let server = server.disable_signals().bind("127.0.0.1:0").unwrap();
+    let (address, running) = (server.addrs()[0], server.run());
+    let control = running.handle();
+    tokio::spawn(running);
+    let rate = send(address, events, kib).await;
+    control.stop(false).await;
+    rate
+}
+
 /// The sorted times from sending a request until its queued handler runs, in a host on one thread.
 async fn latency(db: &Database, events: usize) -> Vec<Duration> {
-    let connection = hookproof::sea_orm::Database::connect(url(db)).await.unwrap();
-    let settings = Settings::from_toml_with("", [("RECRUITMENT_WEBHOOK_SECRET", SECRET)]).unwrap();
     let (handle, mut handled) = mpsc::unbounded_channel();
     let handler = move |_, _| std::future::ready(handle.send(Instant::now()).map_err(Into::into));
-    let hookproof = Hookproof::builder(&connection, settings).on_any("recruitment", handler).build().unwrap();
+    let hookproof = host(db).await.on_any("recruitment", handler).build().unwrap();
     hookproof.migrate().await.unwrap();
     let running = hookproof.start();
     let server = HttpServer::new(move || App::new().configure(hookproof.routes())).bind("127.0.0.1:0").unwrap();

@@ -1,13 +1,14 @@
-//! One private MySQL with its durable defaults, and the runs on it.
+//! The runs, each on an empty database of one MySQL.
 
 use std::{net::SocketAddr, process::Command, time::Duration};
 
 use crate::{
-    baseline, seed,
-    support::{Connection, Database, Installation, Load, Port, PrivateMysql, Process, Told, Webhook, eventually},
+    baseline,
+    rig::{installation, seed, url},
+    support::{Connection, Database, Load, Port, PrivateMysql, Process, Told, Webhook, eventually},
 };
 
-pub struct Rig(PrivateMysql);
+pub struct Runs(pub PrivateMysql);
 
 /// What the senders send.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub struct Work {
     pub forged: usize,
 }
 
-const RUN: Duration = Duration::from_secs(5);
+const RUN: Duration = Duration::from_secs(4);
 
 impl Default for Work {
     fn default() -> Self {
@@ -28,11 +29,7 @@ impl Default for Work {
     }
 }
 
-impl Rig {
-    pub async fn start() -> Self {
-        Self(PrivateMysql::start_with(&["--innodb-buffer-pool-size=4G", "--innodb-redo-log-capacity=2G"]).await)
-    }
-
+impl Runs {
     pub async fn migrated(&self) -> Database {
         let db = self.0.database().await;
         prepare(&db).await;
@@ -106,14 +103,6 @@ async fn prepare(db: &Database) {
     for command in ["migrate", "cleanup"] {
         installation(db).run(&[command]).await.success();
     }
-}
-
-fn installation(db: &Database) -> Installation {
-    Installation::new(db).env("HOOKPROOF_DATABASE__URL", url(db))
-}
-
-fn url(db: &Database) -> String {
-    if db.is_mysql() { format!("{}?ssl-mode=disabled", db.url()) } else { db.url() }
 }
 
 async fn send(address: SocketAddr, work: Work) -> Told {
