@@ -130,3 +130,21 @@ async fn eight_consumers_on_two_instances_are_handed_each_of_100_000_events_once
     assert_eq!(handed.iter().flatten().collect::<HashSet<_>>().len(), EVENTS);
     assert_eq!(db.count("webhook_events WHERE status = 'completed' AND attempts = 1").await, EVENTS);
 }
+
+#[tokio::test]
+async fn a_long_poll_ends_when_its_client_leaves() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let db = Database::sqlite();
+    let server = Installation::new(&db).with_admin().serve().await;
+    let poll = Request::new("POST", "/v1/sources/recruitment/claim")
+        .header("Authorization", format!("Bearer {ADMIN_TOKEN}"))
+        .body(r#"{"wait_seconds":60}"#);
+    let mut client = tokio::net::TcpStream::connect(server.admin_address()).await.unwrap();
+    client.write_all(&[poll.head(), poll.body].concat()).await.unwrap();
+    assert!(tokio::time::timeout(Duration::from_millis(300), client.read_u8()).await.is_err());
+    client.shutdown().await.unwrap();
+    assert!(client.read_u8().await.is_err(), "the server hangs up, instead of answering when the wait is over");
+
+    server.send(Webhook::event("evt_1")).await;
+    assert_eq!(Puller(server.admin_address()).claim(json!({})).await.len(), 1);
+}

@@ -1,13 +1,12 @@
 //! Thousands of senders that stall, vanish or send too much. Memory is read from Linux's `/proc`.
 #![cfg(target_os = "linux")]
 
-use std::process::Command;
 use std::time::Duration;
 
 use futures_util::future::select_all;
 use futures_util::{StreamExt, stream};
 
-use crate::support::{Connection, Database, Installation, Load, Server, Webhook, eventually};
+use crate::support::{Connection, Database, Installation, Load, Process, Request, Server, Webhook, binary, eventually};
 
 const CONNECTIONS: usize = 2000;
 const MEMORY_LIMIT_KIB: u64 = 512 << 10;
@@ -99,6 +98,22 @@ async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     assert_eq!(server.send(Webhook::sized("evt_large", 10 << 20)).await.status, 202);
 }
 
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn idle_connections_past_the_soft_limit_on_open_files_keep_nobody_out() {
+    let installation = Installation::new(&Database::sqlite());
+    let mut shell = installation.command("sh");
+    let _server = Process::spawn(shell.args(["-c", r#"ulimit -S -n 100 && exec "$0" serve"#]).arg(binary()));
+    let address = installation.address();
+    let mut idle = vec![eventually("the listener", async || Connection::open(address).await.ok()).await];
+    for _ in 0..200 {
+        let mut connection = Connection::open(address).await.unwrap();
+        assert_eq!(connection.send(&Request::new("GET", "/healthz")).await.unwrap().status, 200);
+        idle.push(connection);
+    }
+
+    assert_eq!(Webhook::event("evt_1").send(address).await.status, 202);
+}
+
 async fn assert_served_beside_stalled_bodies(stated_bytes: usize, sent_bytes: usize) {
     let db = Database::mysql().await;
     // No time-out comes to the rescue, however slowly this runs.
@@ -122,10 +137,9 @@ async fn assert_served_beside_stalled_bodies(stated_bytes: usize, sent_bytes: us
     drop(stalled);
 }
 
-/// Starts a server, first lifting the limit on open files that it and this process share, which is often 1,024.
+/// Starts a server, first lifting this process's limit on open files, which is often 1,024.
 async fn serve(db: &Database, settings: &str) -> Server {
-    let script = format!(r#"prlimit --pid {} --nofile="$(ulimit -H -n)""#, std::process::id());
-    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success(), "{script}");
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
     Installation::new(db).settings(settings).serve().await
 }
 

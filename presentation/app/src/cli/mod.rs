@@ -77,7 +77,8 @@ pub fn main() -> ExitCode {
     // Fails only if a provider is installed already.
     #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(half_the_cores()).enable_all().build();
+    let result = runtime.map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(run(cli));
         // Dropping the runtime would wait for a blocked thread, such as a name look-up that hangs.
         runtime.shutdown_background();
@@ -108,6 +109,11 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     clap_complete::generate(shell, &mut Cli::command(), "hookproof", &mut script);
     std::io::stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// HTTP gets one half and the database's runtime the other. More threads than cores only take turns waking each other.
+fn half_the_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ use futures_util::TryFutureExt;
 use tokio::net::{TcpSocket, TcpStream};
 
 use super::paced::Paced;
+use crate::cli::half_the_cores;
 
 /// A running HTTP server.
 pub struct Listener {
@@ -30,6 +31,15 @@ pub struct Listener {
     server: ServerHandle,
     socket: TcpListener,
     closing: Arc<AtomicBool>,
+}
+
+/// What becomes of a request whose client closes its side of the connection.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnClose {
+    /// It runs on, so that it gets its receipt, and a client that still reads gets the answer.
+    Finish,
+    /// It is dropped, so that a long poll claims no events for nobody.
+    Drop,
 }
 
 /// Long enough for a busy connection to make one more request, and be told that it was the last.
@@ -46,6 +56,7 @@ impl Listener {
     pub fn start(
         key: &str,
         address: SocketAddr,
+        on_close: OnClose,
         routes: impl Fn(&mut ServiceConfig) + Clone + Send + 'static,
     ) -> anyhow::Result<Self> {
         let socket = bind(address).with_context(|| {
@@ -67,7 +78,7 @@ impl Listener {
             })
         };
         // What `HttpServer` sets up, but for the paced socket, which it has no hook for.
-        let builder = Server::build().disable_signals().shutdown_timeout(FINISH_SECONDS);
+        let builder = Server::build().workers(half_the_cores()).disable_signals().shutdown_timeout(FINISH_SECONDS);
         let stopping = builder.graceful_shutdown_signal();
         let service = move || {
             let stopping = stopping.clone();
@@ -77,6 +88,7 @@ impl Listener {
                     async move { stopping.notified().await }
                 })
                 .keep_alive(KEEP_ALIVE)
+                .h1_allow_half_closed(on_close == OnClose::Finish)
                 .client_disconnect_timeout(LINGER)
                 .h1(map_config(app(), |()| AppConfig::default()));
             fn_service(async |stream: TcpStream| {

@@ -12,7 +12,10 @@ use futures_util::future::OptionFuture;
 use hookproof::{Hookproof, Running, Settings};
 use hookproof_http::{admin, console, intake};
 
-use self::{listener::Listener, signals::StopSignals};
+use self::{
+    listener::{Listener, OnClose},
+    signals::StopSignals,
+};
 use super::{Context, check::secret_warnings, logging};
 
 #[derive(Debug, clap::Args)]
@@ -41,6 +44,10 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
     tokio::select! {
         migrated = hookproof.migrate() => migrated?,
         () = signals.next() => return Ok(ExitCode::SUCCESS),
+    }
+    // Each connection is an open file, and the usual soft limit of 1,024 would let as many idle ones keep senders out.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "the limit on open files could not be raised");
     }
     let listeners = Listeners::start(&hookproof, &settings)?;
     let running = hookproof.start();
@@ -85,10 +92,13 @@ impl Listeners {
             config.route("/", web::get().to(console::entrance));
             config.configure(routes.admin_routes()).default_service(web::to(admin::not_found));
         };
-        let admin = settings.admin.as_ref().map(|admin| Listener::start("admin.listen", admin.listen, admin_routes));
+        let admin = settings
+            .admin
+            .as_ref()
+            .map(|admin| Listener::start("admin.listen", admin.listen, OnClose::Drop, admin_routes));
         let admin = admin.transpose()?;
         let routes = hookproof.clone();
-        let intake = Listener::start("server.listen", settings.server.listen, move |config| {
+        let intake = Listener::start("server.listen", settings.server.listen, OnClose::Finish, move |config| {
             config.configure(routes.routes()).configure(routes.health_routes());
             config.default_service(web::to(intake::not_found));
         })?;
