@@ -1,10 +1,11 @@
-//! Forms groups from the requests that are waiting. No request waits for company: a lone one is a group of one.
+//! Hands the waiting requests to writers. No request waits for company: a lone one is a group of one.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{mem, sync::Arc, time::Duration};
 
 use hookproof_domain::store::StoreError;
+use parking_lot::Mutex;
 use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch},
+    sync::{Semaphore, oneshot, watch},
     task::JoinSet,
     time::{Instant, sleep_until, timeout_at},
 };
@@ -12,49 +13,43 @@ use tokio::{
 use super::{
     Answer, Entry,
     entry::ANSWER_WITHIN,
+    line::{Length, Line, Reply},
     log::{Attempted, RequestLog},
     writer::Writer,
 };
 
 pub(super) struct Groups {
-    jobs: mpsc::UnboundedSender<(Entry, Reply)>,
+    line: Arc<Mutex<Line>>,
+    /// Rung only when the line's [`Length`] changes, since waking another thread costs more than verifying a request.
+    bell: watch::Sender<()>,
     /// Places for verified requests and for all others, apart, so that a flood cannot crowd out valid ones.
     places: [Arc<Semaphore>; 2],
 }
 
-/// Where an entry's result goes. It holds the entry's place until then.
-pub(super) struct Reply {
-    sender: oneshot::Sender<Result<Answer, StoreError>>,
-    _place: OwnedSemaphorePermit,
-}
-
 /// The most requests of each kind that wait or are being written. Past it the service is full.
 const PLACES: u32 = 8192;
-const GROUP_ENTRIES: usize = 256;
-const GROUP_BYTES: usize = 2 << 20;
-/// The room in each group that verified requests leave for the others, whose senders wait too.
-const ROOM_FOR_OTHERS: usize = 32;
-/// A larger group is cut to a multiple of [`GROUP_STEP`], the sizes for which the store keeps statements prepared.
-const ANY_SIZE_UP_TO: usize = 32;
-const GROUP_STEP: usize = 8;
-/// Fewer writers make fuller groups. So a second one starts only when the first is down to waiting for its commit, or
-/// when this many requests wait. More start only when those stall.
-const WORTH_A_WRITER: usize = 64;
+/// When no group has started for this long, the writers are taken to be stuck, and another joins them.
 const STALL: Duration = Duration::from_millis(100);
 const MOST_WRITERS: usize = 4;
 
 impl Groups {
     pub(super) fn start<Tx: Send + Sync + 'static>(writer: Arc<Writer<Tx>>) -> Self {
-        let (jobs, incoming) = mpsc::unbounded_channel();
-        tokio::spawn(dispatch(incoming, writer));
-        Self { jobs, places: [(); 2].map(|()| Arc::new(Semaphore::new(PLACES as usize))) }
+        let (line, (bell, rung)) = (Arc::<Mutex<Line>>::default(), watch::channel(()));
+        tokio::spawn(dispatch(line.clone(), rung, writer));
+        Self { line, bell, places: [(); 2].map(|()| Arc::new(Semaphore::new(PLACES as usize))) }
     }
 
     /// Puts the entry in line, unless the line is full. It is written whether or not anyone waits for the result.
     pub(super) fn enqueue(&self, entry: Entry) -> Option<oneshot::Receiver<Result<Answer, StoreError>>> {
-        let _place = self.places[kind(&entry)].clone().try_acquire_owned().ok()?;
+        let _place = self.places[Line::kind(&entry)].clone().try_acquire_owned().ok()?;
         let (sender, answer) = oneshot::channel();
-        _ = self.jobs.send((entry, Reply { sender, _place }));
+        let mut line = self.line.lock();
+        let before = line.length();
+        line.push((entry, Reply { sender, _place }));
+        if line.length() != before {
+            drop(line);
+            self.bell.send_replace(());
+        }
         Some(answer)
     }
 
@@ -77,85 +72,38 @@ impl Groups {
     }
 }
 
-impl Reply {
-    pub(super) fn send(self, result: Result<Answer, StoreError>) {
-        // The sender may have left; the work was done all the same.
-        _ = self.sender.send(result);
-    }
-}
-
+/// Fewer writers make fuller groups. So a second one starts only when the first is down to waiting for its commit,
+/// and a third only for a long line.
 async fn dispatch<Tx: Send + Sync + 'static>(
-    mut incoming: mpsc::UnboundedReceiver<(Entry, Reply)>,
+    line: Arc<Mutex<Line>>,
+    mut bell: watch::Receiver<()>,
     writer: Arc<Writer<Tx>>,
 ) {
-    let (mut waiting, mut writers, mut latest_start) = (Waiting::default(), JoinSet::new(), Instant::now());
-    let (mut arrived, mut open) = (Vec::new(), true);
+    let (mut writers, mut latest_start, mut open, mut stalled) = (JoinSet::new(), Instant::now(), true, false);
     // Each writer holds a receiver of this until its statements are sent.
     let staging = watch::Sender::new(());
-    let busy_writers = if writer.parts.overlap_writes { 2 } else { 1 };
-    while open || !waiting.is_empty() || !writers.is_empty() {
-        let mut stalled = false;
-        tokio::select! {
-            biased;
-            count = incoming.recv_many(&mut arrived, PLACES as usize), if open => open = count > 0,
-            Some(_) = writers.join_next() => {}
-            () = staging.closed(), if !waiting.is_empty() && writers.len() < busy_writers => {}
-            () = sleep_until(latest_start + STALL), if !waiting.is_empty() && writers.len() < MOST_WRITERS => {
-                stalled = true;
-            }
-        }
-        arrived.drain(..).for_each(|job| waiting.push(job));
+    let (for_short, for_long) = if writer.parts.overlap_writes { (2, 3) } else { (1, 1) };
+    loop {
         while writers.try_join_next().is_some() {}
-        while !waiting.is_empty()
-            && (std::mem::take(&mut stalled)
-                || writers.len() < busy_writers && (staging.is_closed() || waiting.is_plenty()))
-        {
-            writers.spawn(writer.clone().write(waiting.take_group(), staging.subscribe()));
+        let length = line.lock().length();
+        let starts = match length {
+            Length::Empty if !open && writers.is_empty() => return,
+            Length::Empty => false,
+            Length::Short => writers.len() < for_short && staging.is_closed(),
+            Length::Long => writers.len() < for_long,
+        };
+        if mem::take(&mut stalled) || starts {
+            let group = line.lock().take_group();
+            writers.spawn(writer.clone().write(group, staging.subscribe()));
             latest_start = Instant::now();
+            continue;
+        }
+        let waits = length != Length::Empty;
+        tokio::select! {
+            rung = bell.changed(), if open => open = rung.is_ok(),
+            Some(_) = writers.join_next() => {}
+            () = staging.closed(), if waits && writers.len() < for_short => {}
+            () = sleep_until(latest_start + STALL), if waits && writers.len() < MOST_WRITERS => stalled = true,
         }
     }
-}
-
-/// Verified requests, then all others.
-#[derive(Default)]
-struct Waiting {
-    queues: [VecDeque<(Entry, Reply)>; 2],
-    bytes: usize,
-}
-
-impl Waiting {
-    fn push(&mut self, job: (Entry, Reply)) {
-        self.bytes += job.0.stored_bytes();
-        self.queues[kind(&job.0)].push_back(job);
-    }
-
-    fn is_empty(&self) -> bool {
-        self.queues.iter().all(VecDeque::is_empty)
-    }
-
-    fn is_plenty(&self) -> bool {
-        self.queues.iter().map(VecDeque::len).sum::<usize>() >= WORTH_A_WRITER || self.bytes >= GROUP_BYTES / 4
-    }
-
-    fn take_group(&mut self) -> Vec<(Entry, Reply)> {
-        let mut group = Vec::new();
-        let verified = self.queues[0].len().min(GROUP_ENTRIES - self.queues[1].len().min(ROOM_FOR_OTHERS));
-        let for_verified = if verified > ANY_SIZE_UP_TO { verified - verified % GROUP_STEP } else { verified };
-        for (queue, most) in self.queues.iter_mut().zip([for_verified, GROUP_ENTRIES]) {
-            let mut bytes = 0;
-            while group.len() < most
-                && bytes < GROUP_BYTES
-                && let Some(job) = queue.pop_front()
-            {
-                bytes += job.0.stored_bytes();
-                group.push(job);
-            }
-            self.bytes -= bytes;
-        }
-        group
-    }
-}
-
-fn kind(entry: &Entry) -> usize {
-    usize::from(entry.webhook.is_none())
 }

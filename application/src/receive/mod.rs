@@ -5,6 +5,7 @@ mod entry;
 mod flood;
 mod groups;
 mod inline;
+mod line;
 mod log;
 mod recorder;
 mod writer;

@@ -10,7 +10,7 @@ use hookproof_domain::{
 };
 use tokio::sync::watch;
 
-use super::{Entry, ReceiveParts, flood::FloodGate, groups::Reply, log::RequestLog};
+use super::{Entry, ReceiveParts, flood::FloodGate, line::Job, log::RequestLog};
 
 pub(super) struct Writer<Tx> {
     pub(super) parts: ReceiveParts<Tx>,
@@ -18,7 +18,7 @@ pub(super) struct Writer<Tx> {
     pub(super) log: RequestLog,
 }
 
-type Group = Vec<(Entry, Reply)>;
+type Group = Vec<Job>;
 
 /// How many requests of a refused group are written alone at the same time.
 const ALONE_AT_ONCE: usize = 3;
