@@ -71,7 +71,7 @@ async fn main() {
         };
         table.row(&format!("Inline call, {kib} KiB"), "intake", round).await;
     }
-    let name = format!("Pull, {} completed events stored", 1_000_000 / share);
+    let name = format!("Pull, with {} completed events stored", 1_000_000 / share);
     if table.wants(&name) {
         let (full, events) = (mysql.database().await, 50_000 / share);
         installation(&full).run(&["migrate"]).await.success();

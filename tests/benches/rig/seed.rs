@@ -2,11 +2,12 @@
 
 use chrono::{TimeDelta, Utc};
 
+use super::installation;
 use crate::support::Database;
 
 const BATCH: usize = 100_000;
 
-/// The rows that `count` accepted events leave, half a day old: no cleanup would touch them.
+/// The rows that `count` accepted events leave, half a day old: no cleanup would touch them, and they are tallied.
 pub async fn stored_events(db: &Database, count: usize) {
     let events = [
         "INSERT INTO webhook_event_identities (identity) SELECT UNHEX(SHA2(n, 256)) FROM numbers",
@@ -15,6 +16,10 @@ pub async fn stored_events(db: &Database, count: usize) {
         "INSERT INTO webhook_event_bodies SELECT UNHEX(id), '', REPEAT('x', 1024) FROM numbers",
     ];
     fill(db, count, TimeDelta::hours(12), &[&[NONCES, RECEIPTS], &events[..]].concat()).await;
+    // A service would have done both as the rows came. Left undone, they would run beside whatever is measured.
+    installation(db).run(&["cleanup"]).await.success();
+    let server = installation(db).with_admin().serve().await;
+    server.admin_get("/v1/overview").send().await.unwrap().error_for_status().unwrap();
 }
 
 /// `count` rows that are past their retention: half nonces, half receipts.

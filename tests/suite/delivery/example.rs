@@ -73,5 +73,7 @@ async fn it_runs_on_sqlite_beside_its_own_migrations_and_stops_cleanly() {
 fn the_manual_shows_the_minimal_example_as_it_is() {
     let read = |path| std::fs::read_to_string(workspace_root().join(path)).unwrap();
     let program = read("presentation/app/examples/minimal.rs");
-    assert!(read("docs/embedding.md").contains(&program[program.find("use ").unwrap()..]));
+    for page in ["README.md", "docs/embedding.md"] {
+        assert!(read(page).contains(&program[program.find("use ").unwrap()..]), "{page}");
+    }
 }
