@@ -14,13 +14,18 @@ const MEMORY_LIMIT_KIB: u64 = 512 << 10;
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn senders_that_stall_in_large_bodies_take_bounded_memory_and_keep_nobody_out() {
     // A gigabyte in all.
-    assert_served_beside_stalled_bodies(10 << 20, 512 << 10).await;
+    assert_served_beside_stalled_bodies(0, 10 << 20, 512 << 10).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn senders_that_stall_just_before_the_end_take_bounded_memory_and_keep_nobody_out() {
     // Together they want a little more than the whole allowance for buffered bodies, and leave no gap in it.
-    assert_served_beside_stalled_bodies(140 << 10, (140 << 10) - 1).await;
+    assert_served_beside_stalled_bodies(0, 140 << 10, (140 << 10) - 1).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn senders_that_stall_behind_huge_headers_take_bounded_memory_and_keep_nobody_out() {
+    assert_served_beside_stalled_bodies(120_000, 10 << 20, 150_000).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -114,11 +119,11 @@ async fn idle_connections_past_the_soft_limit_on_open_files_keep_nobody_out() {
     assert_eq!(Webhook::event("evt_1").send(address).await.status, 202);
 }
 
-async fn assert_served_beside_stalled_bodies(stated_bytes: usize, sent_bytes: usize) {
+async fn assert_served_beside_stalled_bodies(header_bytes: usize, stated_bytes: usize, sent_bytes: usize) {
     let db = Database::mysql().await;
     // No time-out comes to the rescue, however slowly this runs.
     let server = serve(&db, "server.body-timeout-seconds = 600").await;
-    let request = Webhook::sized("evt_never", stated_bytes).request();
+    let request = Webhook::sized("evt_never", stated_bytes).request().header("X-Padding", "x".repeat(header_bytes));
     let small = Load::on([server.address()]).connections(2).start();
 
     let stalled = open_and_write(&server, &[&request.head(), &request.body[..sent_bytes]].concat()).await;

@@ -29,6 +29,9 @@ struct Pieces(Vec<Vec<u8>>);
 /// Smaller chunks are gathered, so that a sender cannot make each byte an allocation.
 const PIECE_BYTES: usize = 4096;
 
+/// A head of this size fits in the buffer that every connection has anyway.
+const USUAL_HEAD_BYTES: usize = 8 << 10;
+
 const NO_ROOM: BodyError = BodyError::Shed("too many bodies are being held");
 /// An upload that has taken longer than this gives way when memory is short.
 const GRACE: Duration = Duration::from_secs(1);
@@ -47,6 +50,10 @@ pub(super) async fn read(
         return Err(too_large(declared));
     }
     let (started, mut charge, mut pieces, mut arrived) = (Instant::now(), Charge::new(budget), Pieces::default(), 0);
+    let head = head_charge(request);
+    if head > 0 && !charge.grow(head, false).await {
+        return Err(NO_ROOM);
+    }
     loop {
         let incomplete = |timed_out| BodyError::Refused(Refusal::BodyIncomplete { bytes: arrived as u64, timed_out });
         let displaced = async {
@@ -61,7 +68,7 @@ pub(super) async fn read(
                 None => return Ok(Bytes::from_owner(Held { bytes: pieces.join(), _charge: charge })),
             },
             () = async { sleep_until(started + timeout).await } => return Err(incomplete(true)),
-            () = displaced, if arrived > 0 => return Err(NO_ROOM),
+            () = displaced, if head + arrived > 0 => return Err(NO_ROOM),
         };
         let length = arrived + chunk.len();
         *progress = length as u64;
@@ -74,6 +81,13 @@ pub(super) async fn read(
         pieces.push(&chunk);
         arrived = length;
     }
+}
+
+/// An unusually long head stays in memory for as long as its body takes, in a buffer that grew by doubling.
+fn head_charge(request: &HttpRequest) -> usize {
+    let headers: usize = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len()).sum();
+    let bytes = request.path().len() + request.query_string().len() + headers;
+    if bytes > USUAL_HEAD_BYTES { 2 * bytes } else { 0 }
 }
 
 impl Pieces {
