@@ -125,7 +125,9 @@ impl Pools {
         let Some(chained) = self.chained(lane) else { return open.inner.commit().await };
         open.inner.execute_unprepared("COMMIT AND CHAIN").await?;
         let mut chained = chained.lock();
-        if !self.intake.get_mysql_connection_pool().is_closed() {
+        let pool = self.intake.get_mysql_connection_pool();
+        // With the pool exhausted someone may be waiting on it, who would never see a connection that is kept here.
+        if !pool.is_closed() && (pool.size() < INTAKE_CONNECTIONS || pool.num_idle() > 0) {
             chained.push((open, Instant::now()));
         }
         Ok(())

@@ -126,3 +126,20 @@ async fn a_transaction_that_lost_a_deadlock_writes_nothing_more() {
     database.commit(winner).await.unwrap();
     assert_eq!(db.column("SELECT source FROM webhook_kept_totals ORDER BY source").await, ["a", "b"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_commit_frees_its_connection_for_a_transaction_that_is_waiting() {
+    let db = Database::mysql().await;
+    let database = &Receiver::on(&db, "").await.database;
+    let write = async |number| {
+        let transaction = database.begin(Lane::Intake);
+        transaction
+            .execute_unprepared(&format!("INSERT INTO webhook_kept_totals VALUES ('s{number}', 1)"))
+            .await
+            .unwrap();
+        database.commit(transaction).await.unwrap();
+    };
+    // More than intake has connections.
+    join_all((0..12).map(write)).await;
+    assert_eq!(db.count("webhook_kept_totals").await, 12);
+}
