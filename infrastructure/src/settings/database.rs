@@ -30,7 +30,8 @@ impl DatabaseSettings {
 
     pub(super) fn read(root: &Section, layers: &Layers) -> Result<Option<Self>, SettingsError> {
         let section = root.section("database", &["url", "max-connections"])?;
-        let max_connections = section.optional("max-connections", |node| node.whole(2..=1000))?.unwrap_or(16);
+        // Intake has five, and everything else needs one.
+        let max_connections = section.optional("max-connections", |node| node.whole(6..=1000))?.unwrap_or(16);
         section.optional("url", |node| Ok(Self { url: anchored(node.text()?, layers).into(), max_connections }))
     }
 }

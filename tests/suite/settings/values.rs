@@ -34,7 +34,7 @@ fn no_settings_at_all_give_the_documented_defaults() {
 #[test]
 fn every_key_reaches_its_field() {
     let text = r#"
-        database = { url = "mysql://u:p@db/hooks", max-connections = 5 }
+        database = { url = "mysql://u:p@db/hooks", max-connections = 6 }
         admin = { listen = "localhost:9001", token = { env = "TOKEN" } }
         cleanup = { receipt-retention-days = 7, event-retention-days = 0 }
         log = { level = "DEBUG", format = "text", hash-event-ids = true }
@@ -55,7 +55,7 @@ fn every_key_reaches_its_field() {
         forward = { url = "http://127.0.0.1:3000/hooks", secret = { env = "F" }, timeout-seconds = 4, concurrency = 6 }
     "#;
     let settings = read(text, &[]);
-    assert_eq!(settings.require_database().unwrap().max_connections, 5);
+    assert_eq!(settings.require_database().unwrap().max_connections, 6);
     assert_eq!(settings.admin.as_ref().unwrap().listen.to_string(), "127.0.0.1:9001");
     assert_eq!((settings.cleanup.receipt_retention, settings.cleanup.event_retention), (7 * DAY, Duration::ZERO));
     assert_eq!(settings.log.level.to_string(), "debug");
