@@ -8,6 +8,7 @@ mod marker;
 mod pools;
 mod preflight;
 mod session;
+pub(crate) mod sql;
 mod supervisor;
 mod transaction;
 mod url;

@@ -8,11 +8,14 @@ use hookproof_domain::{
     store::StoreError,
 };
 
-use super::{
-    event_search::{self, QUEUE_INDEX},
-    sql::{EVENTS, binary_id},
+use super::event_search::{self, QUEUE_INDEX};
+use crate::{
+    database::{
+        Connection,
+        sql::{EVENTS, binary_id},
+    },
+    entity::unreadable,
 };
-use crate::{database::Connection, entity::unreadable};
 
 pub(super) async fn read(on: &Connection) -> Result<BTreeMap<String, Backlog>, StoreError> {
     let unfinished = [EventStatus::Pending, EventStatus::Processing, EventStatus::Dead].map(<&str>::from);

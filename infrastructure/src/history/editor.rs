@@ -10,12 +10,12 @@ use hookproof_domain::{
 };
 use sea_orm::ColumnTrait;
 
-use super::{
-    events,
-    sql::{ATTEMPTS, EVENTS, Sql, time},
-};
+use super::events;
 use crate::{
-    database::{Transaction, bulk},
+    database::{
+        Transaction, bulk,
+        sql::{ATTEMPTS, EVENTS, Sql, time},
+    },
     entity::body,
 };
 

@@ -9,8 +9,13 @@ use hookproof_domain::{
 };
 use strum::VariantArray;
 
-use super::sql::{EVENTS, Index, RECEIPTS, Sql, binary_id, text_id};
-use crate::{database::Connection, entity::event};
+use crate::{
+    database::{
+        Connection,
+        sql::{EVENTS, Index, RECEIPTS, Sql, binary_id, text_id},
+    },
+    entity::event,
+};
 
 pub(super) const QUEUE_INDEX: Index = Index::On("status_source_due_at");
 

@@ -12,12 +12,13 @@ use hookproof_domain::{
 };
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder};
 
-use super::{
-    backlog, event_search,
-    sql::{BODIES, EVENTS, KeyRow, Sql, binary_id},
-};
+use super::{backlog, event_search};
 use crate::{
-    database::{Connection, Database, bulk, store_error},
+    database::{
+        Connection, Database, bulk,
+        sql::{BODIES, EVENTS, KeyRow, Sql, binary_id},
+        store_error,
+    },
     entity::{attempt, body, event, headers, identity},
 };
 

@@ -13,9 +13,11 @@ use hookproof_domain::{
 };
 use sea_orm::{ColumnTrait, ConnectionTrait, FromQueryResult};
 
-use super::sql::{Index, KEPT, Sql, binary_id};
 use crate::{
-    database::{Connection, Database, Transaction, bulk},
+    database::{
+        Connection, Database, Transaction, bulk,
+        sql::{Index, KEPT, Sql, binary_id},
+    },
     entity::kept_rejection::{Column, Entity, Model},
     intake::add_to_total,
 };

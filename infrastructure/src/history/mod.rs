@@ -6,7 +6,6 @@ mod event_search;
 mod events;
 mod kept;
 mod receipts;
-mod sql;
 mod tallies;
 
 pub use self::{

@@ -14,12 +14,13 @@ use hookproof_domain::{
 use sea_orm::{ConnectionTrait, QueryResult};
 use strum::VariantArray;
 
-use super::{
-    sql::{Index, RECEIPTS, Sql, text_id},
-    tallies,
-};
+use super::tallies;
 use crate::{
-    database::{Connection, Database, Marker, store_error},
+    database::{
+        Connection, Database, Marker,
+        sql::{Index, RECEIPTS, Sql, text_id},
+        store_error,
+    },
     entity::{receipt, unreadable},
 };
 

@@ -13,12 +13,13 @@ use hookproof_domain::{
 };
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::OnConflict};
 
-use super::{
-    receipts::{TOTAL, completed, expression},
-    sql::{Index, RECEIPTS, time},
-};
+use super::receipts::{TOTAL, completed, expression};
 use crate::{
-    database::{Connection, Marker, Transaction, bulk, store_error},
+    database::{
+        Connection, Marker, Transaction, bulk,
+        sql::{Index, RECEIPTS, time},
+        store_error,
+    },
     entity::{
         marker,
         tally::{Column, Entity},

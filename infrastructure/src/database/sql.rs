@@ -12,23 +12,23 @@ use crate::{
 };
 
 /// A table whose primary key is an [`Id`].
-pub(super) struct Table {
-    pub(super) name: &'static str,
-    pub(super) key: &'static str,
+pub(crate) struct Table {
+    pub(crate) name: &'static str,
+    pub(crate) key: &'static str,
     /// The id in the form in which this table stores it.
-    pub(super) value: fn(Id) -> Value,
+    pub(crate) value: fn(Id) -> Value,
 }
 
-pub(super) const RECEIPTS: Table =
+pub(crate) const RECEIPTS: Table =
     Table { name: "webhook_receipt_logs", key: "request_id", value: |id| id.to_string().into() };
-pub(super) const EVENTS: Table = binary_keyed("webhook_events");
-pub(super) const BODIES: Table = binary_keyed("webhook_event_bodies");
-pub(super) const ATTEMPTS: Table = binary_keyed("webhook_event_attempts");
-pub(super) const KEPT: Table = binary_keyed("webhook_kept_rejections");
+pub(crate) const EVENTS: Table = binary_keyed("webhook_events");
+pub(crate) const BODIES: Table = binary_keyed("webhook_event_bodies");
+pub(crate) const ATTEMPTS: Table = binary_keyed("webhook_event_attempts");
+pub(crate) const KEPT: Table = binary_keyed("webhook_kept_rejections");
 
 /// An index, by its columns joined with `_`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Index {
+pub(crate) enum Index {
     Primary,
     On(&'static str),
     PlannersChoice,
@@ -36,7 +36,7 @@ pub(super) enum Index {
 
 /// A statement and its values. Text that comes from outside is only ever a value.
 #[derive(Clone)]
-pub(super) struct Sql {
+pub(crate) struct Sql {
     backend: DbBackend,
     text: String,
     values: Vec<Value>,
@@ -47,18 +47,18 @@ const BRANCHES: usize = 64;
 
 impl Table {
     /// `SELECT columns FROM … WHERE`, ready for [`Sql::and`].
-    pub(super) fn select(&self, on: &impl ConnectionTrait, columns: &str, index: Index) -> Sql {
+    pub(crate) fn select(&self, on: &impl ConnectionTrait, columns: &str, index: Index) -> Sql {
         Sql::new(on, format!("SELECT {columns} FROM {} WHERE 1 = 1", self.through(on, index)))
     }
 
     /// `UPDATE … SET changes WHERE`, through the primary key.
-    pub(super) fn update(&self, on: &impl ConnectionTrait, changes: &str, values: Vec<Value>) -> Sql {
+    pub(crate) fn update(&self, on: &impl ConnectionTrait, changes: &str, values: Vec<Value>) -> Sql {
         let text = format!("UPDATE {} SET {changes} WHERE 1 = 1", self.through(on, Index::Primary));
         Sql { values, ..Sql::new(on, text) }
     }
 
     /// The ids in ascending order, which is the order for locking them, in lists for `IN`.
-    pub(super) fn lists(&self, ids: &[Id]) -> Vec<Vec<Value>> {
+    pub(crate) fn lists(&self, ids: &[Id]) -> Vec<Vec<Value>> {
         let mut ids = ids.to_vec();
         ids.sort_unstable();
         ids.dedup();
@@ -66,7 +66,7 @@ impl Table {
     }
 
     /// The rows with these ids that `finish` selects, oldest first.
-    pub(super) async fn rows<Row: FromQueryResult>(
+    pub(crate) async fn rows<Row: FromQueryResult>(
         &self,
         on: &impl ConnectionTrait,
         columns: &str,
@@ -83,7 +83,7 @@ impl Table {
     /// The highest `limit` keys that any of these queries selects, highest first.
     ///
     /// An index that starts with two columns lists by key only within each pair of values, so each pair is a branch.
-    pub(super) async fn merge<Key: TryGetableMany + Ord>(
+    pub(crate) async fn merge<Key: TryGetableMany + Ord>(
         &self,
         on: &impl ConnectionTrait,
         branches: Vec<Sql>,
@@ -117,23 +117,23 @@ impl Table {
 }
 
 impl Sql {
-    pub(super) fn new(on: &impl ConnectionTrait, text: String) -> Self {
+    pub(crate) fn new(on: &impl ConnectionTrait, text: String) -> Self {
         Self { backend: on.get_database_backend(), text, values: Vec::new() }
     }
 
     /// Appends text that has a `?` for each value.
-    pub(super) fn bind(mut self, text: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+    pub(crate) fn bind(mut self, text: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         self.values.extend(values.into_iter().map(Into::into));
         self.push(text)
     }
 
-    pub(super) fn push(mut self, text: &str) -> Self {
+    pub(crate) fn push(mut self, text: &str) -> Self {
         self.text.extend([" ", text]);
         self
     }
 
     /// Adds a condition such as `source =`, if there is a value to complete it.
-    pub(super) fn and(self, comparison: &str, value: Option<impl Into<Value>>) -> Self {
+    pub(crate) fn and(self, comparison: &str, value: Option<impl Into<Value>>) -> Self {
         match value {
             Some(value) => self.bind(&format!("AND {comparison} ?"), [value]),
             None => self,
@@ -141,7 +141,7 @@ impl Sql {
     }
 
     /// Adds `column IN (…)`, unless there are no values.
-    pub(super) fn among(self, column: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+    pub(crate) fn among(self, column: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         let values: Vec<Value> = values.into_iter().map(Into::into).collect();
         if values.is_empty() {
             return self;
@@ -150,36 +150,36 @@ impl Sql {
     }
 
     /// Keeps the rows of the period that lie below `before`, as one range of keys.
-    pub(super) fn within(self, table: &Table, period: Period, before: Option<Id>) -> Self {
+    pub(crate) fn within(self, table: &Table, period: Period, before: Option<Id>) -> Self {
         let end = period.until.map(Id::first_at).into_iter().chain(before).min();
         self.and(&format!("{} >=", table.key), period.since.map(Id::first_at).map(table.value))
             .and(&format!("{} <", table.key), end.map(table.value))
     }
 
-    pub(super) fn newest(self, table: &Table, limit: usize) -> Self {
+    pub(crate) fn newest(self, table: &Table, limit: usize) -> Self {
         self.bind(&format!("ORDER BY {} DESC LIMIT ?", table.key), [i64::try_from(limit).unwrap_or(i64::MAX)])
     }
 
     /// Selects from this query's result. An alias must follow.
-    pub(super) fn nested(self, columns: &str) -> Self {
+    pub(crate) fn nested(self, columns: &str) -> Self {
         Self { text: format!("SELECT {columns} FROM ({})", self.text), ..self }
     }
 
     /// Locks the selected rows. On SQLite the transaction is the only writer already.
-    pub(super) fn for_update(self) -> Self {
+    pub(crate) fn for_update(self) -> Self {
         if self.backend == DbBackend::MySql { self.push("FOR UPDATE") } else { self }
     }
 
-    pub(super) async fn rows<Row: FromQueryResult>(self, on: &impl ConnectionTrait) -> Result<Vec<Row>, StoreError> {
+    pub(crate) async fn rows<Row: FromQueryResult>(self, on: &impl ConnectionTrait) -> Result<Vec<Row>, StoreError> {
         Row::find_by_statement(self.into()).all(on).await.map_err(store_error)
     }
 
-    pub(super) async fn tuples<Row: TryGetableMany>(self, on: &impl ConnectionTrait) -> Result<Vec<Row>, StoreError> {
+    pub(crate) async fn tuples<Row: TryGetableMany>(self, on: &impl ConnectionTrait) -> Result<Vec<Row>, StoreError> {
         let rows = on.query_all_raw(self.into()).await.map_err(store_error)?;
         rows.iter().map(|row| row.try_get_many_by_index().map_err(store_error)).collect()
     }
 
-    pub(super) async fn execute(self, on: &impl ConnectionTrait) -> Result<u64, StoreError> {
+    pub(crate) async fn execute(self, on: &impl ConnectionTrait) -> Result<u64, StoreError> {
         Ok(on.execute_raw(self.into()).await.map_err(store_error)?.rows_affected())
     }
 }
@@ -192,19 +192,19 @@ impl From<Sql> for Statement {
 
 /// A row of which only the binary key was selected.
 #[derive(FromQueryResult)]
-pub(super) struct KeyRow {
-    pub(super) id: Vec<u8>,
+pub(crate) struct KeyRow {
+    pub(crate) id: Vec<u8>,
 }
 
-pub(super) fn binary_id(bytes: impl AsRef<[u8]>) -> Result<Id, StoreError> {
+pub(crate) fn binary_id(bytes: impl AsRef<[u8]>) -> Result<Id, StoreError> {
     Id::from_slice(bytes.as_ref()).map_err(unreadable("id"))
 }
 
-pub(super) fn text_id(text: impl AsRef<str>) -> Result<Id, StoreError> {
+pub(crate) fn text_id(text: impl AsRef<str>) -> Result<Id, StoreError> {
     text.as_ref().parse().map_err(unreadable("request_id"))
 }
 
-pub(super) fn time(at: Timestamp) -> Value {
+pub(crate) fn time(at: Timestamp) -> Value {
     at.naive_utc().into()
 }
 
