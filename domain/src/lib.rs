@@ -3,6 +3,7 @@
 //! This crate knows no runtime, SQL or HTTP.
 
 pub mod clock;
+pub mod content;
 pub mod diagnosis;
 pub mod event;
 pub mod gateway;

@@ -74,9 +74,10 @@ impl Capture {
             unsigned.contains(&UnsignedPart::Type) && passed.summary().event_type != genuine.summary().event_type;
         assert!(passed.identity() == genuine.identity() || is_retyped, "{name}: a new event from {edits:?}");
         // Bytes that only moved from one signed field to the next keep the signature good.
-        let has_moved = passed.body().len() != genuine.body().len() && passed.identity() == genuine.identity();
+        let has_moved =
+            passed.content().body.len() != genuine.content().body.len() && passed.identity() == genuine.identity();
         let may_differ = unsigned.contains(&UnsignedPart::Body) || (has_moved && self.has_touching_fields());
-        assert!(passed.body() == genuine.body() || may_differ, "{name}: another body from {edits:?}");
+        assert!(passed.content().body == genuine.content().body || may_differ, "{name}: another body from {edits:?}");
     }
 
     fn has_touching_fields(&self) -> bool {

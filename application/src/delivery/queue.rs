@@ -161,9 +161,9 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
         let mut claimed = Vec::with_capacity(batch.len());
         for queued in &mut batch {
             match contents.remove(&queued.event.id).filter(|_| queued.event.erased_at.is_none()) {
-                Some((headers, body)) => {
+                Some(content) => {
                     let lease = queued.lease(now, claim.lease);
-                    let delivery = Delivery::new(queued.event.clone(), headers, body);
+                    let delivery = Delivery::new(queued.event.clone(), content);
                     claimed.push(Claimed { lease, until: now + claim.lease, alone, delivery });
                 }
                 None => queued.withdraw(),

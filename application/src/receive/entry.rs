@@ -103,7 +103,7 @@ impl Entry {
     /// The size of the body that is written with it.
     pub(super) fn stored_bytes(&self) -> usize {
         let kept = self.kept.as_ref().map(|kept| kept.request.body());
-        self.webhook.as_ref().map(|webhook| webhook.body()).or(kept).map_or(0, |body| body.len())
+        self.webhook.as_ref().map(|webhook| &webhook.content().body).or(kept).map_or(0, |body| body.len())
     }
 
     pub(super) fn is_late(&self) -> bool {

@@ -5,35 +5,49 @@ use std::{fmt, ops::Deref};
 use bytes::Bytes;
 use serde::Deserialize;
 
-use crate::{event::Event, request::Headers, verification::without_mark};
+use crate::{content::Content, event::Event, request::Headers, verification::without_mark};
 
 /// An event with the bytes that were verified. It derefs to its [`Event`]; `Debug` shows no body.
 #[derive(Clone)]
 pub struct Delivery {
     event: Event,
-    headers: Headers,
-    body: Bytes,
+    content: Content,
 }
 
 impl Delivery {
     /// Puts the parts together.
-    pub fn new(event: Event, headers: Headers, body: Bytes) -> Self {
-        Self { event, headers, body }
+    pub fn new(event: Event, content: Content) -> Self {
+        Self { event, content }
     }
 
-    /// The request's headers, without signatures and credentials. Most schemes do not sign them.
+    /// The request's kept headers, without signatures and credentials. Most schemes do not sign them.
     pub fn headers(&self) -> &Headers {
-        &self.headers
+        &self.content.headers
+    }
+
+    /// The request's query string, still encoded and without tokens; empty if there was none.
+    pub fn query(&self) -> &str {
+        &self.content.query
+    }
+
+    /// The name of the secret that verified the request.
+    pub fn key_id(&self) -> Option<&str> {
+        self.content.key_id.as_deref()
+    }
+
+    /// The sender's id for the delivery that was accepted.
+    pub fn delivery_id(&self) -> Option<&str> {
+        self.content.delivery_id.as_deref()
     }
 
     /// The body, exactly as it was received.
     pub fn body(&self) -> &Bytes {
-        &self.body
+        &self.content.body
     }
 
     /// The body read as JSON, after any byte order mark.
     pub fn json<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<T> {
-        serde_json::from_slice(without_mark(&self.body))
+        serde_json::from_slice(without_mark(self.body()))
     }
 }
 
@@ -48,6 +62,6 @@ impl Deref for Delivery {
 impl fmt::Debug for Delivery {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown = formatter.debug_struct("Delivery");
-        shown.field("event", &self.event).field("body_bytes", &self.body.len()).finish_non_exhaustive()
+        shown.field("event", &self.event).field("body_bytes", &self.body().len()).finish_non_exhaustive()
     }
 }

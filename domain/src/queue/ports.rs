@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use bytes::Bytes;
 
 use super::{Attempt, Delivery, Fault, QueuedEvent};
-use crate::{clock::Timestamp, event::EventStatus, id::Id, request::Headers, source::SourceName, store::StoreError};
+use crate::{clock::Timestamp, content::Content, event::EventStatus, id::Id, source::SourceName, store::StoreError};
 
 /// The stored queue. Events are locked, changed in memory by [`QueuedEvent`]'s rules, and saved.
 #[async_trait]
@@ -20,8 +19,8 @@ pub trait EventQueue<Tx>: Send + Sync {
     /// Locks those of these events that exist, in order of id, waiting for other transactions.
     async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError>;
 
-    /// The headers and bodies of those of these events that still have them.
-    async fn contents(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, (Headers, Bytes)>, StoreError>;
+    /// The content of those of these events that still have it.
+    async fn contents(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError>;
 
     /// Writes the queue state of events that this transaction has locked, and records the attempts that ended.
     async fn save(&self, transaction: &Tx, events: &[QueuedEvent], attempts: &[Attempt]) -> Result<(), StoreError>;

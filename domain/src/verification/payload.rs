@@ -5,7 +5,8 @@ use sha2::{Digest, Sha256};
 
 use super::{EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, claim::Claim, facts, reader::Reader};
 use crate::{
-    clock::Timestamp, event::UnsignedPart, identity::Identity, nonce::Nonce, scheme::Selector, source::Source,
+    clock::Timestamp, content::Content, event::UnsignedPart, identity::Identity, nonce::Nonce, scheme::Selector,
+    source::Source,
 };
 
 /// The verdict on a well-signed request that is not a handshake. It completes the facts with the event's id.
@@ -39,8 +40,13 @@ pub(super) fn judge(source: &Source, reader: &Reader<'_>, claim: &Claim<'_>, fac
         identity,
         identity_expires: scheme.checks_time() && !definition.unsigned_body,
         summary,
-        headers: scheme.event_headers(reader.request.headers()),
-        body: reader.request.body().clone(),
+        content: Content {
+            headers: scheme.event_headers(reader.request.headers()),
+            query: String::new(),
+            key_id: facts.key_id.clone(),
+            delivery_id: facts.delivery_id.clone(),
+            body: reader.request.body().clone(),
+        },
     }))
 }
 

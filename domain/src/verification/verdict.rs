@@ -5,8 +5,8 @@ use std::fmt;
 use bytes::Bytes;
 
 use crate::{
-    clock::Timestamp, event::UnsignedPart, identity::Identity, nonce::Nonce, receipt::Outcome, request::Headers,
-    source::SourceName, text,
+    clock::Timestamp, content::Content, event::UnsignedPart, identity::Identity, nonce::Nonce, receipt::Outcome,
+    request::Headers, source::SourceName, text,
 };
 
 /// The verdict on a request, and what its receipt records.
@@ -99,8 +99,7 @@ pub struct VerifiedWebhook {
     pub(super) identity: Identity,
     pub(super) identity_expires: bool,
     pub(super) summary: EventSummary,
-    pub(super) headers: Headers,
-    pub(super) body: Bytes,
+    pub(super) content: Content,
 }
 
 /// What is recorded of an event beside its bytes. Each text is within the bounds of [`crate::text`].
@@ -172,14 +171,9 @@ impl VerifiedWebhook {
         &self.summary
     }
 
-    /// The headers that an event keeps: never a signature or a credential.
-    pub fn headers(&self) -> &Headers {
-        &self.headers
-    }
-
-    /// The bytes as received.
-    pub fn body(&self) -> &Bytes {
-        &self.body
+    /// The bytes as received, and their context.
+    pub fn content(&self) -> &Content {
+        &self.content
     }
 }
 

@@ -27,7 +27,6 @@ impl Inbox<Transaction> for SqlInbox {
 fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
     use event::Column;
     let (event, webhook) = (new.to_event(), new.webhook);
-    let header_bytes: usize = webhook.headers().iter().map(|(name, value)| name.len() + value.len()).sum();
     let unsigned: Vec<&str> = event.unsigned.iter().map(Into::into).collect();
     [
         (Column::Id, event.id.as_bytes()[..].into()),
@@ -38,7 +37,7 @@ fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
         (Column::TraceId, event.trace_id.into()),
         (Column::UnsignedParts, (!unsigned.is_empty()).then(|| unsigned.join(",")).into()),
         (Column::Identity, webhook.identity_expires().then(|| webhook.identity().as_bytes().to_vec()).into()),
-        (Column::Bytes, ((webhook.body().len() + header_bytes) as i64).into()),
+        (Column::Bytes, (webhook.content().bytes() as i64).into()),
         (Column::ReceivedAt, event.received_at.naive_utc().into()),
         (Column::OccurredAt, event.occurred_at.map(|at| at.naive_utc()).into()),
         (Column::Status, <&str>::from(event.status).into()),
@@ -48,10 +47,15 @@ fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
     ]
 }
 
-fn body_row(new: &NewEvent<'_>) -> [(body::Column, Value); 3] {
+fn body_row(new: &NewEvent<'_>) -> [(body::Column, Value); 6] {
+    use body::Column;
+    let content = new.webhook.content();
     [
-        (body::Column::Id, new.id.as_bytes()[..].into()),
-        (body::Column::Headers, headers::encode(new.webhook.headers()).into()),
-        (body::Column::Body, new.webhook.body().to_vec().into()),
+        (Column::Id, new.id.as_bytes()[..].into()),
+        (Column::Headers, headers::encode(&content.headers).into()),
+        (Column::Body, content.body.to_vec().into()),
+        (Column::Query, (!content.query.is_empty()).then(|| content.query.as_bytes().to_vec()).into()),
+        (Column::KeyId, content.key_id.clone().into()),
+        (Column::DeliveryId, content.delivery_id.clone().into()),
     ]
 }

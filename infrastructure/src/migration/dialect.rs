@@ -10,9 +10,12 @@ use sea_orm_migration::SchemaManager;
 pub struct TableShape {
     pub name: &'static str,
     pub key: &'static [&'static str],
-    pub columns: &'static [(&'static str, Kind, Fill)],
+    pub columns: &'static [ColumnShape],
     pub indexes: &'static [&'static [&'static str]],
 }
+
+/// A column's name, content and default.
+pub type ColumnShape = (&'static str, Kind, Fill);
 
 /// What a column holds. The schema builder's own types would round times and cut bodies at 64 KiB.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,14 +51,8 @@ impl TableShape {
         let mysql = manager.get_database_backend() == DbBackend::MySql;
         let mut table = Table::create();
         table.table(self.name).if_not_exists();
-        for &(name, kind, fill) in self.columns {
-            let mut column = ColumnDef::new(name);
-            column.custom(if mysql { kind.mysql() } else { kind.sqlite().into() });
-            table.col(match fill {
-                Fill::Required => column.not_null(),
-                Fill::Null => column.null(),
-                Fill::Number(number) => column.not_null().default(number),
-            });
+        for &column in self.columns {
+            table.col(definition(column, mysql));
         }
         table.primary_key(self.key.iter().fold(&mut Index::create(), |key, name| key.col(*name)));
 
@@ -85,6 +82,32 @@ impl TableShape {
         }
         Ok(())
     }
+}
+
+/// Adds those of the columns that the table lacks, at its end, where MySQL does so without copying the table.
+pub async fn add_columns(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    columns: &[ColumnShape],
+) -> Result<(), DbErr> {
+    let mysql = manager.get_database_backend() == DbBackend::MySql;
+    for &column in columns {
+        if !manager.has_column(table, column.0).await? {
+            manager.alter_table(Table::alter().table(table).add_column(definition(column, mysql)).take()).await?;
+        }
+    }
+    Ok(())
+}
+
+fn definition((name, kind, fill): ColumnShape, mysql: bool) -> ColumnDef {
+    let mut column = ColumnDef::new(name);
+    column.custom(if mysql { kind.mysql() } else { kind.sqlite().into() });
+    match fill {
+        Fill::Required => column.not_null(),
+        Fill::Null => column.null(),
+        Fill::Number(number) => column.not_null().default(number),
+    };
+    column
 }
 
 impl Kind {

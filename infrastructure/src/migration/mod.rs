@@ -2,6 +2,7 @@
 
 mod dialect;
 mod m0001_first_schema;
+mod m0002_second_schema;
 
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_first_schema::Migration)]
+        vec![Box::new(m0001_first_schema::Migration), Box::new(m0002_second_schema::Migration)]
     }
 
     fn migration_table_name() -> DynIden {

@@ -5,14 +5,13 @@ mod update;
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use bytes::Bytes;
 use chrono::DateTime;
 use hookproof_domain::{
     clock::Timestamp,
+    content::Content,
     event::EventStatus,
     id::Id,
     queue::{Attempt, Due, EventQueue, QueuedEvent, Selection},
-    request::Headers,
     source::SourceName,
     store::{Lane, StoreError},
 };
@@ -20,7 +19,7 @@ use sea_orm::{ConnectionTrait, DbBackend, FromQueryResult, Statement, Value};
 
 use crate::{
     database::{Database, Transaction, bulk, store_error},
-    entity::{attempt, body, event, headers, unreadable},
+    entity::{attempt, body, event, unreadable},
 };
 
 /// Finds events through the index on status, source and due time, and changes them by primary key.
@@ -111,14 +110,8 @@ impl EventQueue<Transaction> for SqlEventQueue {
         self.by_ids(transaction, "webhook_events", ids, "FOR UPDATE").await?.into_iter().map(queued).collect()
     }
 
-    async fn contents(
-        &self,
-        transaction: &Transaction,
-        ids: &[Id],
-    ) -> Result<HashMap<Id, (Headers, Bytes)>, StoreError> {
-        let content = |row: body::Model| {
-            Ok((Id::from_slice(&row.id).map_err(unreadable("id"))?, (headers::decode(&row.headers), row.body.into())))
-        };
+    async fn contents(&self, transaction: &Transaction, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError> {
+        let content = |row: body::Model| Ok((Id::from_slice(&row.id).map_err(unreadable("id"))?, row.into()));
         self.by_ids(transaction, "webhook_event_bodies", ids, "").await?.into_iter().map(content).collect()
     }
 

@@ -13,7 +13,7 @@ pub async fn stored_events(db: &Database, count: usize) {
         "INSERT INTO webhook_event_identities (identity) SELECT UNHEX(SHA2(n, 256)) FROM numbers",
         "INSERT INTO webhook_events (id, source, event_id, identity, received_at, status, attempts, processed_at) \
          SELECT UNHEX(id), 'recruitment', event_id, UNHEX(SHA2(n, 256)), at, 'completed', 1, at FROM numbers",
-        "INSERT INTO webhook_event_bodies SELECT UNHEX(id), '', REPEAT('x', 1024) FROM numbers",
+        "INSERT INTO webhook_event_bodies (id, headers, body) SELECT UNHEX(id), '', REPEAT('x', 1024) FROM numbers",
     ];
     fill(db, count, TimeDelta::hours(12), &[&[NONCES, RECEIPTS], &events[..]].concat()).await;
     // A service would have done both as the rows came. Left undone, they would run beside whatever is measured.

@@ -81,7 +81,7 @@ impl Fixture {
         };
         let event = rows(&|id, identity, at| format!("{id}, 'recruitment', 'e', {identity}, {at}, '{status}'"));
         self.insert("webhook_events (id, source, event_id, identity, received_at, status)", event).await;
-        self.insert("webhook_event_bodies", rows(&|id, _, _| format!("{id}, x'', x'7b7d'"))).await;
+        self.insert("webhook_event_bodies (id, headers, body)", rows(&|id, _, _| format!("{id}, x'', x'7b7d'"))).await;
         self.insert("webhook_event_identities (identity)", rows(&|_, identity, _| identity)).await;
         let attempt = rows(&|id, _, at| format!("{id}, 1, {at}, {at}, 'failed'"));
         self.insert("webhook_event_attempts (id, attempt, started_at, finished_at, result)", attempt).await;

@@ -12,7 +12,7 @@ async fn check_changes_nothing_and_migrate_needs_no_secret(db: Database) {
         let report = here.run(&["check"]).await.success().text();
         assert!(report.contains("to be migrated") && report.ends_with("\nok\n"), "{report}");
     }
-    assert_eq!(without_secret.run(&["migrate"]).await.success().text(), "Applied 1 migration.\n");
+    assert_eq!(without_secret.run(&["migrate"]).await.success().text(), "Applied 2 migrations.\n");
     without_secret.run(&["cleanup"]).await.success();
     assert!(here.run(&["check"]).await.success().text().contains("up to date"));
     assert_refused(&without_secret.run(&["check"]).await, 3, &["RECRUITMENT_WEBHOOK_SECRET is not set"]);

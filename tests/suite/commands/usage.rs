@@ -51,7 +51,7 @@ async fn each_kind_of_failure_has_its_exit_code_and_no_colour_off_a_terminal() {
 async fn config_is_taken_before_or_after_the_command() {
     let here = Installation::empty().settings("not TOML");
     here.write("other.toml", "database.url = 'sqlite://a.db'");
-    assert_eq!(here.run(&["--config", "other.toml", "migrate"]).await.success().text(), "Applied 1 migration.\n");
+    assert_eq!(here.run(&["--config", "other.toml", "migrate"]).await.success().text(), "Applied 2 migrations.\n");
     assert_eq!(
         here.run(&["migrate", "--config", "other.toml"]).await.success().text(),
         "The database is up to date.\n"

@@ -119,7 +119,7 @@ async fn eight_consumers_on_two_instances_are_handed_each_of_100_000_events_once
          WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < {EVENTS})
          SELECT UNHEX(CONCAT('0200', LPAD(HEX(n), 28, '0'))), 'recruitment', n, UTC_TIMESTAMP(), 'pending', UTC_TIMESTAMP()
          FROM counter;
-         INSERT INTO webhook_event_bodies SELECT id, '', event_id FROM webhook_events"
+         INSERT INTO webhook_event_bodies (id, headers, body) SELECT id, '', event_id FROM webhook_events"
     ))
     .await;
     let consumers = (0..8).map(|index| tokio::spawn(Puller(servers[index % 2].admin_address()).drain(250)));

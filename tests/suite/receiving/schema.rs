@@ -23,7 +23,7 @@ async fn of_instances_that_migrate_at_once_one_does_the_work(db: Database) {
 async fn a_migration_that_crashed_half_way_is_finished(db: Database) {
     open(&db).migrate().await.unwrap();
     db.execute("DELETE FROM webhook_migrations; DROP TABLE webhook_markers").await;
-    assert_eq!(open(&db).migrate().await.unwrap(), 1);
+    assert_eq!(open(&db).migrate().await.unwrap(), 2);
     assert_eq!(db.count("webhook_markers").await, 0);
 }
 

@@ -32,7 +32,7 @@ fn replaced(request: &Request, old: &str, new: &str) -> Request {
 fn every_preset_accepts_its_providers_request_and_refuses_a_tampered_twin() {
     for name in Scheme::preset_names() {
         let (request, receiver) = (Sender::of(name).event(NOW), Receiver::of(name));
-        assert_eq!(receiver.accept(&request).body(), &request.body);
+        assert_eq!(receiver.accept(&request).content().body, request.body);
         let signed_word = if TOKEN_ONLY.contains(&name) { "evt_1" } else { "Ada" };
         assert_eq!(receiver.outcome(&replaced(&request, signed_word, "Eve")), Outcome::SignatureMismatch, "{name}");
     }
@@ -142,7 +142,11 @@ fn what_is_kept_of_a_rejection_verifies_again_and_an_event_keeps_no_signature() 
         let is_private = |it: &str| {
             ["signature", "hmac", "nonce", "authorization", "cookie", "other"].iter().any(|word| it.contains(word))
         };
-        assert!(!event.headers().iter().any(|(header, _)| is_private(header)), "{name}: {:?}", event.headers());
+        assert!(
+            !event.content().headers.iter().any(|(header, _)| is_private(header)),
+            "{name}: {:?}",
+            event.content().headers
+        );
     }
 }
 

@@ -127,7 +127,7 @@ impl Hookproof {
         let receiving =
             self.services().receive.receive_inline(source, request, client_ip, async move |lent, event, webhook| {
                 let (source, happened) = (event.source.clone(), event.occurred_at.unwrap_or(event.received_at));
-                let delivery = Delivery::new(event, webhook.headers().clone(), webhook.body().clone());
+                let delivery = Delivery::new(event, webhook.content().clone());
                 let handling = || async { handler(lent, delivery).await.map_err(HandlerError::into_ending) };
                 let started = Instant::now();
                 let result = guarded(time_limit, handling).await;
