@@ -1,7 +1,8 @@
-//! Queries that name their index.
+//! Statements that name their index.
 //!
 //! Asked for the newest fifty matches, a planner may walk the primary key in the hope of meeting them soon, and so read
-//! the whole table for a rare value. Only MySQL's hint can be given through the query builder, so this writes both.
+//! the whole table for a rare value. MySQL also scans a small table instead of using its key, and a statement that locks
+//! then waits for rows that it does not want. Only MySQL's hint can be given through sea-orm, so this writes both.
 
 use hookproof_domain::{clock::Timestamp, history::Period, id::Id, store::StoreError};
 use sea_orm::{ConnectionTrait, DbBackend, FromQueryResult, Statement, TryGetableMany, Value};
@@ -11,11 +12,11 @@ use crate::{
     entity::unreadable,
 };
 
-/// A table whose primary key is an [`Id`].
+/// A table, and the column of its primary key by which it is walked.
 pub(crate) struct Table {
     pub(crate) name: &'static str,
     pub(crate) key: &'static str,
-    /// The id in the form in which this table stores it.
+    /// An id in the form in which this table stores it.
     pub(crate) value: fn(Id) -> Value,
 }
 
@@ -25,6 +26,10 @@ pub(crate) const EVENTS: Table = binary_keyed("webhook_events");
 pub(crate) const BODIES: Table = binary_keyed("webhook_event_bodies");
 pub(crate) const ATTEMPTS: Table = binary_keyed("webhook_event_attempts");
 pub(crate) const KEPT: Table = binary_keyed("webhook_kept_rejections");
+pub(crate) const IDENTITIES: Table = Table { key: "identity", ..binary_keyed("webhook_event_identities") };
+/// Its primary key starts with `source`, which every statement must name.
+pub(crate) const NONCES: Table = Table { key: "nonce", ..binary_keyed("webhook_request_nonces") };
+pub(crate) const TALLIES: Table = Table { key: "minute", ..binary_keyed("webhook_receipt_tallies") };
 
 /// An index, by its columns joined with `_`.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +60,22 @@ impl Table {
     pub(crate) fn update(&self, on: &impl ConnectionTrait, changes: &str, values: Vec<Value>) -> Sql {
         let text = format!("UPDATE {} SET {changes} WHERE 1 = 1", self.through(on, Index::Primary));
         Sql { values, ..Sql::new(on, text) }
+    }
+
+    /// `DELETE FROM … WHERE`, through the primary key.
+    pub(crate) fn delete(&self, on: &impl ConnectionTrait) -> Sql {
+        // MySQL takes a hint only in the form that names the table twice.
+        let target = if on.get_database_backend() == DbBackend::MySql { self.name } else { "" };
+        Sql::new(on, format!("DELETE {target} FROM {} WHERE 1 = 1", self.through(on, Index::Primary)))
+    }
+
+    /// Deletes the rows with these ids, and returns how many.
+    pub(crate) async fn delete_ids(&self, on: &impl ConnectionTrait, ids: &[Id]) -> Result<u64, StoreError> {
+        let mut deleted = 0;
+        for list in self.lists(ids) {
+            deleted += self.delete(on).among(self.key, list).execute(on).await?;
+        }
+        Ok(deleted)
     }
 
     /// The ids in ascending order, which is the order for locking them, in lists for `IN`.
@@ -157,7 +178,22 @@ impl Sql {
     }
 
     pub(crate) fn newest(self, table: &Table, limit: usize) -> Self {
-        self.bind(&format!("ORDER BY {} DESC LIMIT ?", table.key), [i64::try_from(limit).unwrap_or(i64::MAX)])
+        self.first(&format!("{} DESC", table.key), limit)
+    }
+
+    /// Keeps the first rows in this order.
+    pub(crate) fn first(self, order: &str, limit: usize) -> Self {
+        self.bind(&format!("ORDER BY {order} LIMIT ?"), [i64::try_from(limit).unwrap_or(i64::MAX)])
+    }
+
+    /// One row that has, for each query, 1 if it selects anything and else 0.
+    pub(crate) fn exist(on: &impl ConnectionTrait, queries: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::new(on, "SELECT".into());
+        for (number, query) in queries.into_iter().enumerate() {
+            let comma = if number == 0 { "" } else { "," };
+            all = all.bind(&format!("{comma} EXISTS ({})", query.text), query.values);
+        }
+        all
     }
 
     /// Selects from this query's result. An alias must follow.
@@ -168,6 +204,11 @@ impl Sql {
     /// Locks the selected rows. On SQLite the transaction is the only writer already.
     pub(crate) fn for_update(self) -> Self {
         if self.backend == DbBackend::MySql { self.push("FOR UPDATE") } else { self }
+    }
+
+    /// Locks the selected rows, and passes over those that another transaction holds.
+    pub(crate) fn for_update_skip_locked(self) -> Self {
+        if self.backend == DbBackend::MySql { self.push("FOR UPDATE SKIP LOCKED") } else { self }
     }
 
     pub(crate) async fn rows<Row: FromQueryResult>(self, on: &impl ConnectionTrait) -> Result<Vec<Row>, StoreError> {

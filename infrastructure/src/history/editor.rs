@@ -8,15 +8,11 @@ use hookproof_domain::{
     id::Id,
     store::StoreError,
 };
-use sea_orm::ColumnTrait;
 
 use super::events;
-use crate::{
-    database::{
-        Transaction, bulk,
-        sql::{ATTEMPTS, EVENTS, Sql, time},
-    },
-    entity::body,
+use crate::database::{
+    Transaction,
+    sql::{ATTEMPTS, BODIES, EVENTS, Sql, time},
 };
 
 /// Changes stored events.
@@ -44,7 +40,7 @@ impl EventEditor<Transaction> for SqlEventEditor {
             EVENTS.update(transaction, changes, values).among("id", list.clone()).execute(transaction).await?;
             let attempts = ATTEMPTS.update(transaction, "error = NULL", Vec::new());
             attempts.among("id", list.clone()).execute(transaction).await?;
-            bulk::delete::<body::Entity>(transaction, body::Column::Id.is_in(list)).await?;
+            BODIES.delete(transaction).among("id", list).execute(transaction).await?;
         }
         Ok(())
     }

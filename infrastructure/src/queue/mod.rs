@@ -15,10 +15,13 @@ use hookproof_domain::{
     source::SourceName,
     store::{Lane, StoreError},
 };
-use sea_orm::{ConnectionTrait, DbBackend, FromQueryResult, Statement, Value};
+use sea_orm::{ConnectionTrait, Value};
 
 use crate::{
-    database::{Database, Transaction, bulk, store_error},
+    database::{
+        Database, Transaction, bulk,
+        sql::{ATTEMPTS, BODIES, EVENTS, Index, Sql, binary_id, time},
+    },
     entity::{attempt, body, event, unreadable},
 };
 
@@ -29,69 +32,21 @@ pub struct SqlEventQueue {
     database: Database,
 }
 
-const BY_DUE_TIME: &str = "webhook_events_status_source_due_at";
-const IS_DUE: &str = "status = ? AND source = ? AND due_at <= ?";
-
 impl SqlEventQueue {
     /// The queue in this database.
     pub fn new(database: Database) -> Self {
         Self { database }
-    }
-
-    /// The text on MySQL, and nothing on SQLite.
-    fn on_mysql<'a>(&self, sql: &'a str) -> &'a str {
-        if self.database.backend() == DbBackend::MySql { sql } else { "" }
-    }
-
-    /// The events' table, read by the index. A scan or a sort would lock every row that it passed.
-    fn by_due_time(&self) -> String {
-        match self.database.backend() {
-            DbBackend::MySql => format!("webhook_events FORCE INDEX ({BY_DUE_TIME})"),
-            _ => format!("webhook_events INDEXED BY {BY_DUE_TIME}"),
-        }
-    }
-
-    async fn rows<Row: FromQueryResult>(
-        &self,
-        transaction: &Transaction,
-        sql: String,
-        values: Vec<Value>,
-    ) -> Result<Vec<Row>, StoreError> {
-        let statement = Statement::from_sql_and_values(self.database.backend(), sql, values);
-        Row::find_by_statement(statement).all(transaction).await.map_err(store_error)
-    }
-
-    /// The rows of a table that have these ids, in order of id.
-    async fn by_ids<Row: FromQueryResult>(
-        &self,
-        transaction: &Transaction,
-        table: &str,
-        ids: &[Id],
-        lock: &str,
-    ) -> Result<Vec<Row>, StoreError> {
-        let (mut ids, mut rows) = (ids.to_vec(), Vec::new());
-        ids.sort_unstable();
-        ids.dedup();
-        for list in bulk::in_lists(&ids) {
-            let (hint, lock) = (self.on_mysql("FORCE INDEX (PRIMARY)"), self.on_mysql(lock));
-            let sql = format!("SELECT * FROM {table} {hint} WHERE id IN ({}) {lock}", placeholders(list.len()));
-            rows.extend(self.rows(transaction, sql, list.iter().map(key).collect()).await?);
-        }
-        Ok(rows)
     }
 }
 
 #[async_trait]
 impl EventQueue<Transaction> for SqlEventQueue {
     async fn due(&self, source: &SourceName, now: Timestamp) -> Result<Due, StoreError> {
-        let exists = format!("EXISTS (SELECT 1 FROM {} WHERE {IS_DUE})", self.by_due_time());
-        let values = [EventStatus::Pending, EventStatus::Processing].map(|status| is_due(status, source, now)).concat();
-        let statement =
-            Statement::from_sql_and_values(self.database.backend(), format!("SELECT {exists}, {exists}"), values);
-        let row = self.database.reader(Lane::Work).query_one_raw(statement).await.map_err(store_error)?;
-        let Some(row) = row else { return Ok(Due::default()) };
-        let flag = |index| row.try_get_by_index::<i64>(index).map(|flag| flag != 0).map_err(store_error);
-        Ok(Due { events: flag(0)?, expiries: flag(1)? })
+        let reader = self.database.reader(Lane::Work);
+        let queries = [EventStatus::Pending, EventStatus::Processing].map(|of| due(&reader, "1", of, source, now));
+        let flags: Vec<(i64, i64)> = Sql::exist(&reader, queries).tuples(&reader).await?;
+        let (events, expiries) = flags.first().copied().unwrap_or_default();
+        Ok(Due { events: events != 0, expiries: expiries != 0 })
     }
 
     async fn lock_due(
@@ -99,20 +54,18 @@ impl EventQueue<Transaction> for SqlEventQueue {
         transaction: &Transaction,
         Selection { source, status, now, limit, newest_first }: Selection<'_>,
     ) -> Result<Vec<QueuedEvent>, StoreError> {
-        let (table, lock) = (self.by_due_time(), self.on_mysql("FOR UPDATE SKIP LOCKED"));
-        let order = if newest_first { "DESC" } else { "ASC" };
-        let sql = format!("SELECT * FROM {table} WHERE {IS_DUE} ORDER BY due_at {order}, id {order} LIMIT ? {lock}");
-        let values = is_due(status, source, now).into_iter().chain([(limit as i64).into()]).collect();
-        self.rows(transaction, sql, values).await?.into_iter().map(queued).collect()
+        let order = if newest_first { "due_at DESC, id DESC" } else { "due_at, id" };
+        let query = due(transaction, "*", status, source, now).first(order, limit).for_update_skip_locked();
+        query.rows(transaction).await?.into_iter().map(queued).collect()
     }
 
     async fn lock(&self, transaction: &Transaction, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError> {
-        self.by_ids(transaction, "webhook_events", ids, "FOR UPDATE").await?.into_iter().map(queued).collect()
+        EVENTS.rows(transaction, "*", ids, Sql::for_update).await?.into_iter().map(queued).collect()
     }
 
     async fn contents(&self, transaction: &Transaction, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError> {
-        let content = |row: body::Model| Ok((Id::from_slice(&row.id).map_err(unreadable("id"))?, row.into()));
-        self.by_ids(transaction, "webhook_event_bodies", ids, "").await?.into_iter().map(content).collect()
+        let rows: Vec<body::Model> = BODIES.rows(transaction, "*", ids, |query| query).await?;
+        rows.into_iter().map(|row| Ok((binary_id(&row.id)?, row.into()))).collect()
     }
 
     async fn save(
@@ -121,23 +74,20 @@ impl EventQueue<Transaction> for SqlEventQueue {
         events: &[QueuedEvent],
         attempts: &[Attempt],
     ) -> Result<(), StoreError> {
-        for statement in update::statements(self.database.backend(), events) {
-            transaction.execute_raw(statement).await.map_err(store_error)?;
+        for statement in update::statements(transaction, events) {
+            statement.execute(transaction).await?;
         }
         bulk::insert(transaction, attempts.iter().map(attempt_row).collect(), "").await.map(drop)
     }
 }
 
-fn is_due(status: EventStatus, source: &SourceName, now: Timestamp) -> Vec<Value> {
-    vec![<&str>::from(status).into(), source.as_str().into(), now.naive_utc().into()]
-}
-
-fn key(id: &Id) -> Value {
-    id.as_bytes()[..].into()
-}
-
-fn placeholders(count: usize) -> String {
-    vec!["?"; count].join(",")
+/// Selects a source's due events through their index. A scan or a sort would lock every row that it passed.
+fn due(on: &impl ConnectionTrait, columns: &str, status: EventStatus, source: &SourceName, now: Timestamp) -> Sql {
+    EVENTS
+        .select(on, columns, Index::On("status_source_due_at"))
+        .and("status =", Some(<&str>::from(status)))
+        .and("source =", Some(source.as_str()))
+        .and("due_at <=", Some(time(now)))
 }
 
 fn queued(row: event::Model) -> Result<QueuedEvent, StoreError> {
@@ -153,7 +103,7 @@ fn queued(row: event::Model) -> Result<QueuedEvent, StoreError> {
 fn attempt_row(attempt: &Attempt) -> [(attempt::Column, Value); 7] {
     use attempt::Column;
     [
-        (Column::Id, key(&attempt.event)),
+        (Column::Id, (ATTEMPTS.value)(attempt.event)),
         (Column::Attempt, attempt.number.cast_signed().into()),
         (Column::StartedAt, attempt.started_at.naive_utc().into()),
         (Column::FinishedAt, attempt.finished_at.naive_utc().into()),

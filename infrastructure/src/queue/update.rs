@@ -1,10 +1,12 @@
 //! Writing the queue state of many events in one statement.
 
 use hookproof_domain::queue::QueuedEvent;
-use sea_orm::{DbBackend, Statement, Value};
+use sea_orm::Value;
 
-use super::{key, placeholders};
-use crate::database::bulk;
+use crate::database::{
+    Transaction,
+    sql::{EVENTS, Sql},
+};
 
 type Read = fn(&QueuedEvent) -> Value;
 
@@ -18,36 +20,38 @@ const COLUMNS: [(&str, Read); 7] = [
     ("last_error", |queued| queued.event.last_error.clone().into()),
 ];
 
-/// Keeps a statement's `CASE` short, and its size within [`bulk::STATEMENT_BYTES`].
+/// Keeps a statement's `CASE` short, and its size within [`crate::database::bulk::STATEMENT_BYTES`].
 const STATEMENT_EVENTS: usize = 512;
 
 /// The updates by primary key that store these events.
 ///
 /// Most batches change every event alike, and so share a few prepared statements. Only a column whose values differ
 /// needs a `CASE`.
-pub(super) fn statements(backend: DbBackend, events: &[QueuedEvent]) -> Vec<Statement> {
+pub(super) fn statements(on: &Transaction, events: &[QueuedEvent]) -> Vec<Sql> {
     let mut events: Vec<_> = events.iter().collect();
     events.sort_unstable_by_key(|queued| (queued.event.status, queued.event.id));
     let alike = events.chunk_by(|left, right| left.event.status == right.event.status);
-    alike.flat_map(|events| events.chunks(STATEMENT_EVENTS)).map(|events| statement(backend, events)).collect()
+    alike.flat_map(|events| events.chunks(STATEMENT_EVENTS)).map(|events| statement(on, events)).collect()
 }
 
-fn statement(backend: DbBackend, events: &[&QueuedEvent]) -> Statement {
+fn statement(on: &Transaction, events: &[&QueuedEvent]) -> Sql {
     let mut values = Vec::new();
-    let assignments = COLUMNS.map(|(column, read)| {
-        let (usual, before) = (read(events[events.len() / 2]), values.len());
-        let others = events.iter().map(|queued| (queued, read(queued))).filter(|(_, value)| *value != usual);
-        values.extend(others.flat_map(|(queued, value)| [key(&queued.event.id), value]));
-        let cases = "WHEN ? THEN ? ".repeat((values.len() - before) / 2);
-        values.push(usual);
-        if cases.is_empty() { format!("{column} = ?") } else { format!("{column} = CASE id {cases}ELSE ? END") }
-    });
+    let assignments = COLUMNS.map(|(column, read)| assignment(column, read, events, &mut values));
     let ids: Vec<_> = events.iter().map(|queued| queued.event.id).collect();
-    let ids: Vec<_> = bulk::in_lists(&ids).flatten().collect();
-    values.extend(ids.iter().map(key));
-    // MySQL would scan a small table, and wait for the rows that other consumers hold.
-    let hint = if backend == DbBackend::MySql { "FORCE INDEX (PRIMARY)" } else { "" };
-    let (assignments, list) = (assignments.join(", "), placeholders(ids.len()));
-    let sql = format!("UPDATE webhook_events {hint} SET {assignments} WHERE id IN ({list})");
-    Statement::from_sql_and_values(backend, sql, values)
+    EVENTS.update(on, &assignments.join(", "), values).among(EVENTS.key, EVENTS.lists(&ids).concat())
+}
+
+/// Sets the column to its usual value, with a case for each event that has another. Adds the values to `values`.
+fn assignment(column: &str, read: Read, events: &[&QueuedEvent], values: &mut Vec<Value>) -> String {
+    let usual = read(events[events.len() / 2]);
+    let mut cases = String::new();
+    for queued in events {
+        let value = read(queued);
+        if value != usual {
+            cases.push_str("WHEN ? THEN ? ");
+            values.extend([(EVENTS.value)(queued.event.id), value]);
+        }
+    }
+    values.push(usual);
+    if cases.is_empty() { format!("{column} = ?") } else { format!("{column} = CASE id {cases}ELSE ? END") }
 }

@@ -3,22 +3,22 @@
 use chrono::NaiveDateTime;
 use hookproof_domain::{
     event::EventStatus,
+    id::Id,
     retention::{Position, Swept},
     store::StoreError,
 };
-use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
-    sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt},
-};
+use sea_orm::FromQueryResult;
 
 use super::BATCH;
-use crate::{
-    database::{Transaction, bulk, store_error},
-    entity::{attempt, body, event, identity},
+use crate::database::{
+    Transaction, bulk,
+    sql::{ATTEMPTS, BODIES, EVENTS, IDENTITIES, Index, KeyRow, Sql, binary_id},
 };
 
 /// A transaction takes no further body once it deletes this much: MySQL copies each into its binary log.
 const BATCH_BYTES: i64 = 8 << 20;
+
+const COLUMNS: &str = "`id`, `status`, `received_at`, `identity`, `bytes`";
 
 #[derive(FromQueryResult)]
 struct Row {
@@ -34,19 +34,19 @@ pub(super) async fn sweep(
     cutoff: NaiveDateTime,
     after: &Position,
 ) -> Result<Swept, StoreError> {
-    let batch = read(transaction, event::Entity::find().filter(event::Column::Id.gt(&after.key[..]))).await?;
-    let rows = lock_expired(transaction, &expired_ids(&batch, cutoff), cutoff).await?;
-    let mut deleted = 0;
-    for ids in bulk::in_lists(&expired_ids(&rows, cutoff)) {
-        bulk::delete::<body::Entity>(transaction, body::Column::Id.is_in(ids.clone())).await?;
-        bulk::delete::<attempt::Entity>(transaction, attempt::Column::Id.is_in(ids.clone())).await?;
-        deleted += bulk::delete::<event::Entity>(transaction, event::Column::Id.is_in(ids)).await?;
-    }
+    let later = EVENTS.select(transaction, COLUMNS, Index::Primary).and("id >", Some(&after.key[..]));
+    let batch: Vec<Row> = later.first("id", BATCH).rows(transaction).await?;
+    let rows = lock_expired(transaction, &batch, cutoff).await?;
+    let ids = ids(&rows)?;
+    BODIES.delete_ids(transaction, &ids).await?;
+    ATTEMPTS.delete_ids(transaction, &ids).await?;
+    let deleted = EVENTS.delete_ids(transaction, &ids).await?;
+
     let mut identities: Vec<&[u8]> = rows.iter().filter_map(|row| row.identity.as_deref()).collect();
     // In the order in which intake locks them.
     identities.sort_unstable();
     for list in bulk::in_lists(&identities) {
-        bulk::delete::<identity::Entity>(transaction, identity::Column::Identity.is_in(list)).await?;
+        IDENTITIES.delete(transaction).among(IDENTITIES.key, list).execute(transaction).await?;
     }
     Ok(Swept { deleted, next: next(&batch, cutoff) })
 }
@@ -57,18 +57,14 @@ pub(super) async fn sweep_bodies(
     cutoff: NaiveDateTime,
     after: &Position,
 ) -> Result<Swept, StoreError> {
-    let later = body::Entity::find().filter(body::Column::Id.gt(&after.key[..])).order_by_asc(body::Column::Id);
-    let with_body = later.select_only().column(body::Column::Id).limit(BATCH).into_tuple::<Vec<u8>>();
-    let with_body = with_body.all(transaction).await.map_err(store_error)?;
-    let Some(ids) = bulk::in_lists(&with_body).next() else { return Ok(Swept::default()) };
-    let batch = read(transaction, event::Entity::find().filter(event::Column::Id.is_in(ids))).await?;
+    let later = BODIES.select(transaction, "id", Index::Primary).and("id >", Some(&after.key[..]));
+    let with_body: Vec<KeyRow> = later.first("id", BATCH).rows(transaction).await?;
+    let with_body = with_body.iter().map(|row| binary_id(&row.id)).collect::<Result<Vec<_>, _>>()?;
+    let batch: Vec<Row> = EVENTS.rows(transaction, COLUMNS, &with_body, |query| query.push("ORDER BY id")).await?;
 
     let batch = within_budget(&batch, cutoff);
-    let rows = lock_expired(transaction, &expired_ids(batch, cutoff), cutoff).await?;
-    let mut deleted = 0;
-    for ids in bulk::in_lists(&expired_ids(&rows, cutoff)) {
-        deleted += bulk::delete::<body::Entity>(transaction, body::Column::Id.is_in(ids)).await?;
-    }
+    let rows = lock_expired(transaction, batch, cutoff).await?;
+    let deleted = BODIES.delete_ids(transaction, &ids(&rows)?).await?;
     Ok(Swept { deleted, next: next(batch, cutoff) })
 }
 
@@ -78,20 +74,11 @@ impl Row {
     }
 }
 
-async fn read(transaction: &Transaction, mut events: Select<event::Entity>) -> Result<Vec<Row>, StoreError> {
-    use event::Column::{Bytes, Id, Identity, ReceivedAt, Status};
-    // Left to itself, MySQL scans a small table, and a locking read then waits for rows that it does not want.
-    QueryTrait::query(&mut events).force_index("PRIMARY", IndexHintScope::All);
-    let batch = events.select_only().columns([Id, Status, ReceivedAt, Identity, Bytes]).order_by_asc(Id).limit(BATCH);
-    batch.into_model().all(transaction).await.map_err(store_error)
-}
-
-/// Locks the events, and returns those that have still expired. A replay that got there first has made its event
-/// pending; one that comes later waits for the lock and finds the body gone.
-async fn lock_expired(transaction: &Transaction, ids: &[&[u8]], cutoff: NaiveDateTime) -> Result<Vec<Row>, StoreError> {
-    let Some(ids) = bulk::in_lists(ids).next() else { return Ok(Vec::new()) };
-    let mut rows =
-        read(transaction, event::Entity::find().filter(event::Column::Id.is_in(ids)).lock_exclusive()).await?;
+/// Locks the batch's expired events, and returns those that still are. A replay that got there first has made its
+/// event pending; one that comes later waits for the lock and finds the body gone.
+async fn lock_expired(transaction: &Transaction, batch: &[Row], cutoff: NaiveDateTime) -> Result<Vec<Row>, StoreError> {
+    let expired = ids(batch.iter().filter(|row| row.has_expired(cutoff)))?;
+    let mut rows: Vec<Row> = EVENTS.rows(transaction, COLUMNS, &expired, Sql::for_update).await?;
     rows.retain(|row| row.has_expired(cutoff));
     Ok(rows)
 }
@@ -106,8 +93,8 @@ fn within_budget(batch: &[Row], cutoff: NaiveDateTime) -> &[Row] {
     batch.iter().position(fills).map_or(batch, |last| &batch[..=last])
 }
 
-fn expired_ids(rows: &[Row], cutoff: NaiveDateTime) -> Vec<&[u8]> {
-    rows.iter().filter(|row| row.has_expired(cutoff)).map(|row| &row.id[..]).collect()
+fn ids<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Result<Vec<Id>, StoreError> {
+    rows.into_iter().map(|row| binary_id(&row.id)).collect()
 }
 
 /// Goes on past old events that must stay, such as dead ones, since completed ones may lie behind them.

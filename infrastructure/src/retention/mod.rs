@@ -29,7 +29,7 @@ pub struct SqlRetentionRepository {
 }
 
 /// The most rows that one transaction deletes from a table.
-const BATCH: u64 = 512;
+const BATCH: usize = 512;
 
 impl SqlRetentionRepository {
     /// A repository on this database.
