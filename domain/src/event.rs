@@ -74,6 +74,8 @@ pub enum EventStatus {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum UnsignedPart {
+    /// The delivery id that tells the event from others with the same bytes.
+    Id,
     /// The event's type.
     Type,
     /// The whole body.

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{key_claim::KeyRepository, source::SourceName};
 
-/// The key under which an event is stored once: a digest of its source and of signed bytes.
+/// The key under which an event is stored once: a digest of its source and of what the event is known by.
 ///
 /// The digest is part of the stored format. Changing it would make every old capture new again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,11 @@ impl Identity {
     /// The identity of the event to which the sender gave this signed id, of any length.
     pub fn of_event_id(source: &SourceName, event_id: &[u8]) -> Self {
         Self::scoped(source, "id", event_id)
+    }
+
+    /// The identity of an event whose id is unique only within a scope, such as an account.
+    pub fn of_event_id_within(source: &SourceName, scope: &[u8], event_id: &[u8]) -> Self {
+        Self::scoped(source, "id-within", &[Sha256::digest(scope).as_slice(), event_id].concat())
     }
 
     /// The identity of an event that has no id, from a digest of what was signed.

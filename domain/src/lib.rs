@@ -7,6 +7,7 @@ pub mod content;
 pub mod diagnosis;
 pub mod event;
 pub mod gateway;
+pub mod gzip;
 pub mod history;
 pub mod id;
 pub mod identity;

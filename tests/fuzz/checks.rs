@@ -6,9 +6,10 @@ use chrono::DateTime;
 use hookproof_domain::{
     clock::Timestamp,
     event::UnsignedPart,
+    gzip,
     identity::Identity,
     request::WebhookRequest,
-    scheme::{Scheme, Signer},
+    scheme::{Adjustments, EqualBodies, Scheme, Signer},
     secret::WebhookSecret,
     source::Source,
     verification::{Verdict, VerifiedWebhook, examine},
@@ -37,9 +38,10 @@ pub struct Edit {
 }
 
 impl Capture {
-    /// `None` if the scheme cannot be signed for.
+    /// To a source that merges equal bodies, as only such a one stops a capture. `None` if it cannot be signed for.
     pub fn of(scheme: Arc<Scheme>) -> Option<Self> {
-        let source = Source::new("source".parse().unwrap(), scheme);
+        let merging = Adjustments { equal_bodies: Some(EqualBodies::Merge), ..Adjustments::default() };
+        let source = Source::new("source".parse().unwrap(), Arc::new(scheme.adjusted(merging).unwrap()));
         let source = Source { public_url: Some("https://example.com/in".into()), ..source };
         let secrets = [WebhookSecret::new("key", "00112233445566778899aabbccddeeff")];
         let signer = Signer::new(&source, &secrets[0]).ok()?;
@@ -64,12 +66,14 @@ impl Capture {
                 other.splice(at..at, removed);
             }
         }
-        let (body, query) = (fields.pop().unwrap(), fields.pop().unwrap());
+        let body = fields.pop().unwrap();
+        let query = fields.pop().unwrap();
         let headers = request.headers().iter().map(|(name, _)| name).zip(fields).collect();
         let edited = WebhookRequest::new(headers, body).with_query(String::from_utf8_lossy(&query));
 
         let Some((passed, genuine)) = self.verified(&edited).zip(self.verified(request)) else { return };
-        let (name, unsigned) = (self.source.scheme.name(), &genuine.summary().unsigned);
+        let name = self.source.scheme.name();
+        let unsigned = &genuine.summary().unsigned;
         let is_retyped =
             unsigned.contains(&UnsignedPart::Type) && passed.summary().event_type != genuine.summary().event_type;
         assert!(passed.identity() == genuine.identity() || is_retyped, "{name}: a new event from {edits:?}");
@@ -103,6 +107,7 @@ pub fn check_body(body: &[u8]) {
             assert_eq!(event.identity(), Identity::of_event_id(event.source(), text.as_bytes()));
         }
         Ok(Value::Number(number)) => assert!(id.contains('…') || id.parse().ok().as_ref() == Some(number), "{id}"),
+        Err(_) if gzip::is_compressed(body) => {}
         // The tree refuses bad UTF-8, lone surrogates, huge numbers and deep nesting, none of which may hide an id.
         Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(json).is_ok() => {}
         _ => assert!(id.starts_with("sha256:"), "{id}"),

@@ -7,8 +7,7 @@ use crate::{
     id::Id,
     request::WebhookRequest,
     source::{Source, SourceName},
-    text,
-    verification::Reader,
+    verification::{self, Reader},
 };
 
 /// Events named by ids, by filters or by both; then they must meet both.
@@ -44,8 +43,7 @@ pub struct Needle(BTreeSet<String>);
 
 /// The subject that a request names, whether or not it is authentic.
 pub fn claimed_subject(source: &Source, request: &WebhookRequest) -> Option<String> {
-    let subject = source.scheme.definition.subject.as_ref()?;
-    Reader::new(&source.scheme, request).value(subject).map(|value| text::label(&value))
+    verification::subject(&Reader::of(source, request))
 }
 
 impl Selection {

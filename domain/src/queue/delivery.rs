@@ -1,23 +1,33 @@
 //! An event with its bytes, as a consumer gets it.
 
-use std::{fmt, ops::Deref};
+use std::{fmt, io, ops::Deref, sync::OnceLock};
 
 use bytes::Bytes;
 use serde::Deserialize;
 
-use crate::{content::Content, event::Event, request::Headers, verification::without_mark};
+use crate::{
+    content::Content,
+    event::Event,
+    gzip::{self, GzipError},
+    request::Headers,
+    verification::without_mark,
+};
+
+/// What even the smallest gzip body may inflate to: the largest body of any preset.
+const INFLATED_BYTES: usize = 32 << 20;
 
 /// An event with the bytes that were verified. It derefs to its [`Event`]; `Debug` shows no body.
 #[derive(Clone)]
 pub struct Delivery {
     event: Event,
     content: Content,
+    inflated: OnceLock<Result<Bytes, GzipError>>,
 }
 
 impl Delivery {
     /// Puts the parts together.
     pub fn new(event: Event, content: Content) -> Self {
-        Self { event, content }
+        Self { event, content, inflated: OnceLock::new() }
     }
 
     /// The request's kept headers, without signatures and credentials. Most schemes do not sign them.
@@ -45,9 +55,21 @@ impl Delivery {
         &self.content.body
     }
 
-    /// The body read as JSON, after any byte order mark.
+    /// The body read as JSON, through gzip and after any byte order mark.
+    ///
+    /// A gzip body may inflate to 32 MiB, or to 32 times its size if that is more.
     pub fn json<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<T> {
-        serde_json::from_slice(without_mark(self.body()))
+        let text = self.plain_body().map_err(|error| serde_json::Error::io(io::Error::other(*error)))?;
+        serde_json::from_slice(without_mark(text))
+    }
+
+    fn plain_body(&self) -> Result<&Bytes, &GzipError> {
+        let body = self.body();
+        if !gzip::is_compressed(body) {
+            return Ok(body);
+        }
+        let limit = gzip::proportionate_limit(body, INFLATED_BYTES);
+        self.inflated.get_or_init(|| gzip::inflate(body, limit).map(Bytes::from)).as_ref()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Algorithm, Encoding, KeyFormat, Selector, Template};
+use super::{Algorithm, DigestRule, Encoding, EqualBodies, KeyFormat, Pattern, Reply, SampleRule, Selector, Template};
 
 /// How a sender signs, before it is checked. [`Scheme::new`](super::Scheme::new) checks it.
 #[derive(Debug, Clone, Deserialize)]
@@ -28,7 +28,13 @@ pub struct SchemeDefinition {
     pub key_id: Option<Selector>,
     /// The signed id that is unique to an event.
     pub id: Option<Selector>,
-    /// What identifies an event that has no id.
+    /// The signed field within which ids are unique, such as an account.
+    pub id_scope: Option<Selector>,
+    /// What marks a test event, whose id is passed over.
+    pub sample: Option<SampleRule>,
+    /// Whether equal bytes with no id are a retry or a new event.
+    pub equal_bodies: Option<EqualBodies>,
+    /// Which bytes those are.
     #[serde(default)]
     pub digest: DigestRule,
     /// Admits that the sender signs a token and not the event.
@@ -37,10 +43,16 @@ pub struct SchemeDefinition {
     /// The event's type.
     #[serde(rename = "type")]
     pub event_type: Option<Selector>,
-    /// An id that is recorded and decides nothing.
+    /// An id that need not be signed. It decides only under [`EqualBodies::ByDeliveryId`].
     pub delivery_id: Option<Selector>,
     /// Whom or what the event is about.
     pub subject: Option<Selector>,
+    /// Fields that are the subject in some types of event only, for where `subject` finds none.
+    #[serde(default)]
+    pub subject_by_type: Vec<TypedSubject>,
+    /// The headers that stay with an event, beside those that the scheme reads.
+    #[serde(default)]
+    pub keep_headers: Vec<Pattern>,
     /// When the event happened, in RFC 3339.
     pub occurred_at: Option<Selector>,
     /// The sender's trace id, ahead of the usual trace headers.
@@ -58,6 +70,8 @@ pub struct SchemeDefinition {
     pub handshakes: Vec<Handshake>,
     /// The status that the sender counts as success, if it needs a particular one.
     pub success_status: Option<u16>,
+    /// The answer to an event, if the sender cannot take the usual JSON.
+    pub reply: Option<Reply>,
     /// The sender's largest body, if it is above the default.
     pub max_body_bytes: Option<usize>,
 }
@@ -66,7 +80,7 @@ pub struct SchemeDefinition {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct SignatureRule {
-    /// The header or body field.
+    /// The header or body fields.
     pub from: Selector,
     /// The encoding of the value as a whole, if it has one.
     pub wrapped: Option<Encoding>,
@@ -125,15 +139,15 @@ pub enum TimeUnit {
     Rfc3339,
 }
 
-/// What is digested to identify an event that has no id.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DigestRule {
-    /// The signed bytes: a retry that is signed afresh is a new event.
-    #[default]
-    Signed,
-    /// The body: equal bodies are one event.
-    Body,
+/// A field that names the subject in events of some types, and something else in others.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct TypedSubject {
+    /// The types.
+    #[serde(rename = "type")]
+    pub event_type: Pattern,
+    /// The field.
+    pub from: Selector,
 }
 
 /// How a sender spells the URL that it signs.
@@ -186,6 +200,13 @@ pub struct Handshake {
     pub status: u16,
 }
 
+impl SignatureRule {
+    /// Whether the value is a list as it stands, so that a proxy may split it into lines or join such lines.
+    pub(crate) fn is_list(&self) -> bool {
+        self.separator.is_some() && self.wrapped.is_none()
+    }
+}
+
 impl PayloadRules {
     pub(crate) fn needs_json(&self) -> bool {
         self.json || self.require_id || self.require_type || self.id_equals.is_some()
@@ -197,6 +218,7 @@ impl SchemeDefinition {
     pub(crate) fn recorded_fields(&self) -> impl Iterator<Item = (&'static str, &Selector)> {
         [
             ("id", &self.id),
+            ("id-scope", &self.id_scope),
             ("type", &self.event_type),
             ("delivery-id", &self.delivery_id),
             ("subject", &self.subject),
@@ -207,6 +229,7 @@ impl SchemeDefinition {
         ]
         .into_iter()
         .filter_map(|(key, selector)| Some((key, selector.as_ref()?)))
+        .chain(self.subject_by_type.iter().map(|typed| ("subject-by-type", &typed.from)))
     }
 
     /// The fields without which a request fails step 1, the signature first.
@@ -220,7 +243,9 @@ impl SchemeDefinition {
     /// The fields that verifying and recording an event read.
     pub(crate) fn event_fields(&self) -> impl Iterator<Item = &Selector> {
         let signed = self.signed.fields().map(|(selector, _)| selector);
-        self.required_fields().chain(signed).chain(self.recorded_fields().map(|(_, selector)| selector))
+        let recorded = self.recorded_fields().map(|(_, selector)| selector);
+        let sample = self.sample.iter().map(|sample| &sample.when);
+        self.required_fields().chain(signed).chain(recorded).chain(sample)
     }
 
     /// Every field that the scheme reads.

@@ -50,11 +50,20 @@ impl Draft {
     }
 }
 
-/// The JSON object with one field set. Other values keep their exact text.
-fn with_field(object: &[u8], path: &[String], value: &Value) -> serde_json::Result<Box<RawValue>> {
+/// The JSON object or array with one field set. Other values keep their exact text.
+fn with_field(json: &[u8], path: &[String], value: &Value) -> serde_json::Result<Box<RawValue>> {
     let Some((key, rest)) = path.split_first() else { return to_raw_value(value) };
-    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(object)?;
-    let member = with_field(members.get(key).map_or("{}", |member| member.get()).as_bytes(), rest, value)?;
+    let absent = if rest.first().is_some_and(|next| next == "0") { "[]" } else { "{}" };
+    let changed = |old: Option<&RawValue>| with_field(old.map_or(absent, RawValue::get).as_bytes(), rest, value);
+    if let Ok(mut items) = serde_json::from_slice::<Vec<Box<RawValue>>>(json)
+        && let Some(index) = key.parse().ok().filter(|index| *index <= items.len())
+    {
+        let item = changed(items.get(index).map(AsRef::as_ref))?;
+        items.splice(index..items.len().min(index + 1), [item]);
+        return to_raw_value(&items);
+    }
+    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(json)?;
+    let member = changed(members.get(key).map(AsRef::as_ref))?;
     members.insert(key.clone(), member);
     to_raw_value(&members)
 }

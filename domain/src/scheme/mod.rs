@@ -1,11 +1,17 @@
 //! Signature schemes, as data for one verifier.
 
+mod adjustments;
 mod boundaries;
 mod definition;
 mod draft;
 mod encoding;
+mod identity_rules;
+mod kept_context;
 mod key;
+mod path;
+mod pattern;
 mod presets;
+mod reply;
 mod safety;
 mod selector;
 mod sensitive;
@@ -15,10 +21,15 @@ mod template;
 
 use std::borrow::Cow;
 
+pub use adjustments::Adjustments;
 pub use definition::*;
 pub use encoding::Encoding;
+pub use identity_rules::{DigestRule, EqualBodies, SampleRule};
+pub(crate) use kept_context::KEPT_CONTEXT_BYTES;
 pub use key::{Algorithm, KeyFormat, SecretError};
 pub(crate) use key::{Key, Method};
+pub use pattern::Pattern;
+pub use reply::Reply;
 use secrecy::ExposeSecret;
 pub(crate) use selector::Place;
 pub use selector::Selector;
@@ -28,16 +39,8 @@ pub use summary::SchemeSummary;
 pub(crate) use template::Part;
 pub use template::Template;
 
-use self::boundaries::Boundaries;
-use crate::{
-    event::UnsignedPart,
-    request::{Headers, WebhookRequest},
-    secret::WebhookSecret,
-    verification::{JsonPaths, TRACE_HEADERS},
-};
-
-/// The longest header value that an event keeps.
-const KEPT_HEADER_BYTES: usize = 1024;
+use self::{boundaries::Boundaries, kept_context::KeptContext};
+use crate::{event::UnsignedPart, request::WebhookRequest, secret::WebhookSecret, verification::JsonPaths};
 
 /// How a sender signs: a definition that was found safe.
 #[derive(Debug)]
@@ -48,8 +51,12 @@ pub struct Scheme {
     pub(crate) signature_methods: Vec<Method>,
     pub(crate) boundaries: Boundaries,
     pub(crate) json_paths: JsonPaths,
+    /// What the items of the signature's value start with, as far as the scheme knows them.
+    pub(crate) item_prefixes: Vec<String>,
+    pub(crate) equal_bodies: EqualBodies,
+    pub(crate) context: KeptContext,
+    /// What the signature leaves out of every event.
     pub(crate) unsigned: Vec<UnsignedPart>,
-    event_headers: Vec<String>,
 }
 
 /// Why a definition cannot be used, and how to mend it.
@@ -67,7 +74,7 @@ impl Scheme {
         let own = (definition.algorithm, &definition.key, &definition.signature.prefix);
         let alternative = definition.alternative.iter().map(|it| (it.algorithm, &it.key, &it.prefix));
         let signature_methods = [own].into_iter().chain(alternative);
-        let signature_methods = signature_methods
+        let signature_methods: Vec<_> = signature_methods
             .map(|(algorithm, key, prefix)| Method { algorithm, key: key.clone(), prefix: prefix.clone() })
             .collect();
 
@@ -77,18 +84,25 @@ impl Scheme {
             _ => Vec::new(),
         };
 
-        let mut event_headers = Vec::<String>::new();
-        let recorded = definition.recorded_fields().map(|(_, field)| field);
-        let signed = definition.signed.fields().map(|(field, _)| field);
-        let own = recorded.chain(signed).flat_map(Selector::headers).filter(|name| !safety::is_credential(name));
-        for name in ["content-type", "content-encoding"].into_iter().chain(own).chain(TRACE_HEADERS) {
-            if !event_headers.iter().any(|kept| kept.eq_ignore_ascii_case(name)) {
-                event_headers.push(name.into());
-            }
-        }
+        let items = definition.fields().flat_map(Selector::places).filter_map(|place| match place {
+            Place::Item(prefix) => Some(prefix),
+            _ => None,
+        });
+        let signatures = signature_methods.iter().map(|method| &method.prefix);
+        let item_prefixes = signatures.chain(items).chain(&definition.signature.marker).cloned().collect();
 
         let boundaries = Boundaries::of(&definition);
-        Ok(Self { name: name.into(), definition, signature_methods, boundaries, json_paths, unsigned, event_headers })
+        Ok(Self {
+            name: name.into(),
+            equal_bodies: identity_rules::equal_bodies(&definition, &boundaries),
+            context: KeptContext::of(&definition)?,
+            definition,
+            signature_methods,
+            boundaries,
+            json_paths,
+            item_prefixes,
+            unsigned,
+        })
     }
 
     /// The name that a source's `scheme` gives.
@@ -104,6 +118,11 @@ impl Scheme {
     /// The status that the provider counts as success, if it needs a particular one.
     pub fn success_status(&self) -> Option<u16> {
         self.definition.success_status
+    }
+
+    /// The answer to an event, if the provider cannot take the usual JSON.
+    pub fn reply(&self) -> Option<&Reply> {
+        self.definition.reply.as_ref()
     }
 
     /// The methods that the provider uses.
@@ -134,8 +153,9 @@ impl Scheme {
     /// The request with only the headers that are needed to examine it again, and never a credential.
     pub fn essentials(&self, request: &WebhookRequest) -> WebhookRequest {
         let needed: Vec<_> = self.definition.event_fields().flat_map(Selector::headers).collect();
+        let kept = self.context.headers(request.headers()).kept;
         let is_needed = |name: &str| {
-            let mut names = needed.iter().copied().chain(self.event_headers.iter().map(String::as_str));
+            let mut names = needed.iter().copied().chain(kept.iter().map(|(name, _)| name));
             names.any(|own| own.eq_ignore_ascii_case(name)) && !safety::is_credential(name)
         };
         let headers = request.headers().iter().filter(|(name, _)| is_needed(name)).collect();
@@ -148,10 +168,15 @@ impl Scheme {
         })
     }
 
-    /// The headers that an event keeps: each allowed one once, unless it is oversized.
-    pub(crate) fn event_headers(&self, headers: &Headers) -> Headers {
-        let allowed = self.event_headers.iter().filter_map(|name| Some((name, headers.first(name)?)));
-        allowed.filter(|(_, value)| value.len() <= KEPT_HEADER_BYTES).collect()
+    /// What the signature leaves out of an event that has no id.
+    pub(crate) fn unsigned_without_id(&self) -> Vec<UnsignedPart> {
+        let deciding = self.deciding_delivery_id().filter(|field| !self.definition.covers(field));
+        deciding.map(|_| UnsignedPart::Id).into_iter().chain(self.unsigned.iter().copied()).collect()
+    }
+
+    /// The delivery id, if it tells equal bodies apart.
+    pub(crate) fn deciding_delivery_id(&self) -> Option<&Selector> {
+        self.definition.delivery_id.as_ref().filter(|_| self.equal_bodies == EqualBodies::ByDeliveryId)
     }
 
     /// The secret as a key, and the index of the method that it is for.

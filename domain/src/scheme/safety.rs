@@ -1,6 +1,6 @@
 //! The checks that keep a definition from trusting what its signature does not cover.
 
-use super::{DigestRule, Handshake, Part, Place, SchemeDefinition, SchemeError, Selector};
+use super::{Handshake, Part, Place, SchemeDefinition, SchemeError, Selector, identity_rules, reply};
 
 /// Headers that carry a sender's credentials. They are never stored.
 const CREDENTIAL_HEADERS: [&str; 3] = ["authorization", "proxy-authorization", "cookie"];
@@ -13,17 +13,15 @@ macro_rules! demand {
         }
     };
 }
+pub(super) use demand;
 
 pub(super) fn check(definition: &SchemeDefinition) -> Result<(), SchemeError> {
     check_signature(definition)?;
     check_time(definition)?;
-    check_identity(definition)?;
     check_fields(definition)?;
     definition.handshakes.iter().try_for_each(|handshake| check_handshake(definition, handshake))?;
-    demand!(
-        definition.success_status.is_none_or(is_success),
-        "`success-status` must be from 200 to 299, or the sender takes a stored event for a failure"
-    );
+    identity_rules::check(definition)?;
+    reply::check(definition)?;
     demand!(definition.max_body_bytes != Some(0), "`max-body-bytes` must be above 0");
     Ok(())
 }
@@ -46,8 +44,12 @@ impl SchemeDefinition {
 fn check_signature(definition: &SchemeDefinition) -> Result<(), SchemeError> {
     let signature = &definition.signature;
     demand!(
-        signature.from.is_in_headers() || matches!(signature.from.places(), [Place::Body(_)]),
-        "`signature.from` must name headers or one body field"
+        signature.from.is_in_headers() || signature.from.is_in_body(),
+        "`signature.from` must name either headers or body fields"
+    );
+    demand!(
+        signature.from.body_paths().count() < 2 || signature.is_list(),
+        "several body fields in `signature.from` form one list, which needs a `signature.separator` and no `wrapped`"
     );
     demand!(
         !definition.covers(&signature.from),
@@ -94,40 +96,6 @@ fn check_time(definition: &SchemeDefinition) -> Result<(), SchemeError> {
     Ok(())
 }
 
-fn check_identity(definition: &SchemeDefinition) -> Result<(), SchemeError> {
-    if let Some(id) = &definition.id {
-        demand!(
-            definition.covers(id),
-            "the signature does not cover `id` ({id}), so a captured request could be resent as a new event; add it \
-             to `signed`, or record it as `delivery-id`"
-        );
-    }
-    if definition.signed.covers_body() {
-        demand!(!definition.unsigned_body, "`unsigned-body` is set, but `signed` covers the body; remove it");
-    } else {
-        demand!(
-            definition.unsigned_body,
-            "the signature does not cover the body; add {{body}} to `signed` or, if the sender signs only a token, \
-             set `unsigned-body = true` and name the token as `id`"
-        );
-        demand!(
-            definition.id.as_ref().is_some_and(|id| definition.signed.fields().any(|field| field == (id, false))),
-            "with `unsigned-body`, `id` must be a required field of `signed`, or one signature would fit any number \
-             of events"
-        );
-        demand!(definition.digest != DigestRule::Body, "`digest = \"body\"` needs a signature that covers the body");
-    }
-    demand!(
-        definition.id.is_some() || !(definition.payload.require_id || definition.payload.id_equals.is_some()),
-        "`payload.require-id` and `payload.id-equals` need an `id`"
-    );
-    demand!(
-        !definition.payload.require_type || definition.event_type.iter().flat_map(Selector::body_paths).count() > 0,
-        "`payload.require-type` needs a `type` in the body"
-    );
-    Ok(())
-}
-
 fn check_fields(definition: &SchemeDefinition) -> Result<(), SchemeError> {
     let signature = &definition.signature;
     let is_private = |place: &Place| match place {
@@ -143,6 +111,14 @@ fn check_fields(definition: &SchemeDefinition) -> Result<(), SchemeError> {
             "`{key}` would expose a signature or credential: {selector}"
         );
     }
+    demand!(
+        !definition.payload.require_type || definition.event_type.iter().flat_map(Selector::body_paths).count() > 0,
+        "`payload.require-type` needs a `type` in the body"
+    );
+    demand!(
+        definition.subject_by_type.is_empty() || definition.event_type.is_some(),
+        "`subject-by-type` needs a `type`"
+    );
     demand!(definition.nonce.as_ref().is_none_or(Selector::is_in_headers), "`nonce` must name a header");
     demand!(
         definition.url.body_digest_parameter.is_none() || definition.signed.has(&Part::Url),
@@ -153,7 +129,7 @@ fn check_fields(definition: &SchemeDefinition) -> Result<(), SchemeError> {
 
 fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Result<(), SchemeError> {
     let is_signed = !handshake.unsigned && handshake.verify_token.is_none();
-    demand!(is_success(handshake.status), "a handshake's `status` must be from 200 to 299");
+    demand!(reply::is_success(handshake.status), "a handshake's `status` must be from 200 to 299");
     demand!(
         !is_signed || [&handshake.when].into_iter().chain(&handshake.unless).all(|field| definition.covers(field)),
         "the signature does not cover a handshake's `when` or `unless`, so an event could be passed off as one"
@@ -174,8 +150,4 @@ fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Resu
 
 pub(super) fn is_credential(header: &str) -> bool {
     CREDENTIAL_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(header))
-}
-
-fn is_success(status: u16) -> bool {
-    (200..300).contains(&status)
 }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::Deserialize;
 
-use super::SchemeError;
+use super::{SchemeError, path};
 
 /// One place in a request, or several divided by `|`, of which the first that holds a value counts.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -16,7 +16,7 @@ pub(crate) enum Place {
     Header(HeaderName),
     /// The item of the signature's value that has this prefix.
     Item(String),
-    /// A path through the JSON body's objects.
+    /// A path through the JSON body's objects and arrays.
     Body(Vec<String>),
     Form(String),
     Query(String),
@@ -48,6 +48,10 @@ impl Selector {
     pub(crate) fn is_in_headers(&self) -> bool {
         self.0.iter().all(|place| matches!(place, Place::Header(_)))
     }
+
+    pub(crate) fn is_in_body(&self) -> bool {
+        self.0.iter().all(|place| matches!(place, Place::Body(_)))
+    }
 }
 
 impl HeaderName {
@@ -66,12 +70,7 @@ impl FromStr for Selector {
     type Err = SchemeError;
 
     fn from_str(text: &str) -> Result<Self, SchemeError> {
-        let places = text.split('|').map(|place| parse_place(place.trim())).collect::<Option<_>>();
-        places.map(Self).ok_or_else(|| {
-            SchemeError(format!(
-                "{text:?} is not a field; write header:NAME, body:PATH.TO.FIELD, item:PREFIX, form:NAME or query:NAME"
-            ))
-        })
+        text.split('|').map(|place| parse_place(place.trim())).collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -83,20 +82,23 @@ impl TryFrom<String> for Selector {
     }
 }
 
-fn parse_place(text: &str) -> Option<Place> {
-    let (kind, name) = text.split_once(':')?;
-    let name = Some(name.trim()).filter(|name| !name.is_empty())?;
-    let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`~".contains(&byte);
+fn parse_place(text: &str) -> Result<Place, SchemeError> {
+    let (kind, name) = text.split_once(':').unwrap_or_default();
+    let name = name.trim();
     match kind.trim().to_ascii_lowercase().as_str() {
-        "header" if name.bytes().all(is_token) => Some(Place::Header(HeaderName(name.into()))),
-        "body" if name.split('.').all(|key| !key.is_empty()) => {
-            Some(Place::Body(name.split('.').map(String::from).collect()))
-        }
-        "item" => Some(Place::Item(name.into())),
-        "form" => Some(Place::Form(name.into())),
-        "query" => Some(Place::Query(name.into())),
-        _ => None,
+        "header" if is_header_name(name) => Ok(Place::Header(HeaderName(name.into()))),
+        "body" if !name.is_empty() => path::parse(name).map(Place::Body),
+        "item" if !name.is_empty() => Ok(Place::Item(name.into())),
+        "form" if !name.is_empty() => Ok(Place::Form(name.into())),
+        "query" if !name.is_empty() => Ok(Place::Query(name.into())),
+        _ => Err(SchemeError(format!(
+            "{text:?} is not a field; write header:NAME, body:PATH.TO.FIELD, item:PREFIX, form:NAME or query:NAME"
+        ))),
     }
+}
+
+pub(super) fn is_header_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`~".contains(&byte))
 }
 
 /// The field in words, as a receipt's detail names it.
@@ -114,7 +116,7 @@ impl fmt::Display for Place {
         match self {
             Self::Header(name) => write!(formatter, "header {}", name.as_str()),
             Self::Item(prefix) => write!(formatter, "signature item `{prefix}`"),
-            Self::Body(path) => write!(formatter, "body field {}", path.join(".")),
+            Self::Body(keys) => write!(formatter, "body field {}", path::show(keys)),
             Self::Form(name) => write!(formatter, "form field {name}"),
             Self::Query(name) => write!(formatter, "query parameter {name}"),
         }

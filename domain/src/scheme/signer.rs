@@ -74,8 +74,9 @@ impl Signer {
         if secret.is_verify_token() || !method.algorithm.is_shared() {
             return Err(SignError::NotASigningKey);
         }
-        let (key, key_id, prefix) = (key.into_owned(), secret.id().into(), method.prefix.clone());
-        Ok(Self { scheme, key, key_id, prefix, public_url: None, schema_version: "1".into() })
+        let key = key.into_owned();
+        let prefix = method.prefix.clone();
+        Ok(Self { scheme, key, key_id: secret.id().into(), prefix, public_url: None, schema_version: "1".into() })
     }
 
     /// The body of a new event that passes the scheme's payload rules.
@@ -146,15 +147,18 @@ impl Signer {
         let definition = &self.scheme.definition;
         let given = WebhookRequest::new(Default::default(), draft.body.clone());
         let given = Reader::new(&self.scheme, &given);
+        given.trust_body();
         let id_in_body = || Some(String::from_utf8_lossy(&given.value(definition.id.as_ref()?)?).into_owned());
         let id = || labels.id.map(String::from).or_else(id_in_body).unwrap_or_else(random_text);
+        let stands_for_id = definition.id.is_none() && self.scheme.deciding_delivery_id().is_some();
+        let delivery_id = || if stands_for_id { id() } else { random_text() };
         let known: [(&Option<Selector>, &dyn Fn() -> String); 6] = [
             (&definition.id, &id),
             (&definition.payload.id_equals, &id),
             (&definition.event_type, &|| labels.event_type.unwrap_or(SAMPLE_TYPE).into()),
             (&definition.schema_version, &|| self.schema_version.clone()),
             (&definition.key_id, &|| self.key_id.clone()),
-            (&definition.delivery_id, &random_text),
+            (&definition.delivery_id, &delivery_id),
         ];
         for (field, value) in known {
             if let Some(name) = field.iter().flat_map(Selector::headers).next() {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{DigestRule, Part, Scheme};
+use super::{DigestRule, EqualBodies, Part, Scheme};
 use crate::event::UnsignedPart;
 
 /// What a scheme signs, and what follows for retries.
@@ -24,28 +24,19 @@ pub struct SchemeSummary {
     pub retries: String,
     /// What the signature does not cover.
     pub unsigned: Vec<UnsignedPart>,
+    /// Whether equal bytes with no id are a retry; `None` if every event has an id.
+    pub equal_bodies: Option<EqualBodies>,
+    /// Where the subject is.
+    pub subject: Option<String>,
+    /// The headers that are kept beside those that it reads.
+    pub keep_headers: Vec<String>,
 }
 
 impl Scheme {
     /// The scheme in words.
     pub fn summary(&self) -> SchemeSummary {
         let definition = &self.definition;
-        let is_timed = definition.signed.has(&Part::Timestamp);
-        let (digest, effect) = if self.digests_body() && !self.boundaries.ambiguous {
-            let with_type = if self.unsigned.contains(&UnsignedPart::Type) { "body and type" } else { "body" };
-            (with_type, "equal bodies merge; a retry with a changed body repeats")
-        } else if is_timed && !(self.boundaries.ambiguous && self.digest_omits_time()) {
-            ("signed bytes", "a re-signed retry repeats")
-        } else {
-            let digest = if is_timed { "signed bytes without the time" } else { "signed bytes" };
-            (digest, "equal requests merge; a changed retry repeats")
-        };
-        let (identity, retries) = match definition.id.as_ref().filter(|_| !self.boundaries.ambiguous) {
-            None => (digest.to_owned(), effect.to_owned()),
-            Some(id) if definition.unsigned_body => (id.to_string(), "a retry with a new token repeats".into()),
-            Some(id) if self.always_has_id() => (id.to_string(), "retries merge".into()),
-            Some(id) => (format!("{id}, else {digest}"), format!("retries merge; without an id, {effect}")),
-        };
+        let (identity, retries) = self.identity_in_words();
         let algorithms: Vec<_> = self.signature_methods.iter().map(|method| method.algorithm.to_string()).collect();
         SchemeSummary {
             name: self.name.clone(),
@@ -55,7 +46,10 @@ impl Scheme {
             checks_time: self.checks_time(),
             identity,
             retries,
-            unsigned: self.unsigned.clone(),
+            unsigned: self.unsigned_without_id(),
+            equal_bodies: (!definition.always_has_id()).then_some(self.equal_bodies),
+            subject: self.subject_in_words(),
+            keep_headers: definition.keep_headers.iter().map(ToString::to_string).collect(),
         }
     }
 
@@ -69,13 +63,54 @@ impl Scheme {
         self.boundaries.time_at_edge && (self.definition.id.is_some() || self.digests_body())
     }
 
-    fn always_has_id(&self) -> bool {
+    /// What an event is known by, and what follows for retries.
+    fn identity_in_words(&self) -> (String, String) {
         let definition = &self.definition;
-        let is_required = |field: &super::Selector| {
-            definition.id.as_ref().is_some_and(|id| field.places().iter().all(|place| id.places().contains(place)))
+        let (without_id, effect) = self.without_id_in_words();
+        let Some(id) = &definition.id else { return (without_id, effect.into()) };
+        let (with_id, retries) = match &definition.id_scope {
+            _ if self.boundaries.ambiguous => self.digest_in_words(),
+            _ if definition.unsigned_body => (id.to_string(), "a retry with a new token repeats"),
+            Some(scope) => (format!("{id} within {scope}"), "retries merge"),
+            None => (id.to_string(), "retries merge"),
         };
-        definition.payload.require_id
-            || definition.payload.id_equals.is_some()
-            || definition.required_fields().any(is_required)
+        if definition.always_has_id() || with_id == without_id {
+            return (with_id, retries.into());
+        }
+        (format!("{with_id}, else {without_id}"), format!("{retries}; without an id, {effect}"))
+    }
+
+    fn without_id_in_words(&self) -> (String, &'static str) {
+        match (self.equal_bodies, &self.definition.delivery_id) {
+            (EqualBodies::Merge, _) => self.digest_in_words(),
+            (EqualBodies::ByDeliveryId, Some(field)) => {
+                let bytes = if self.digests_body() { self.body_in_words() } else { "signed bytes" };
+                (format!("{bytes} and {field}"), "a retry under the same delivery id merges; a capture can be resent")
+            }
+            _ => ("nothing".into(), "every request is an event, so a retry repeats and a capture can be resent"),
+        }
+    }
+
+    fn digest_in_words(&self) -> (String, &'static str) {
+        let is_timed = self.definition.signed.has(&Part::Timestamp);
+        let (digest, effect) = if self.digests_body() && !self.boundaries.ambiguous {
+            (self.body_in_words(), "equal bodies merge; a retry with a changed body repeats")
+        } else if is_timed && !(self.boundaries.ambiguous && self.digest_omits_time()) {
+            ("signed bytes", "a re-signed retry repeats")
+        } else {
+            let digest = if is_timed { "signed bytes without the time" } else { "signed bytes" };
+            (digest, "equal requests merge; a changed retry repeats")
+        };
+        (digest.into(), effect)
+    }
+
+    fn body_in_words(&self) -> &'static str {
+        if self.unsigned.contains(&UnsignedPart::Type) { "body and type" } else { "body" }
+    }
+
+    fn subject_in_words(&self) -> Option<String> {
+        let always = self.definition.subject.iter().map(ToString::to_string);
+        let typed = self.definition.subject_by_type.iter().map(|it| format!("{} in {} events", it.from, it.event_type));
+        always.chain(typed).reduce(|all, next| format!("{all}, else {next}"))
     }
 }

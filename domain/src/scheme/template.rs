@@ -59,7 +59,9 @@ impl FromStr for Template {
 
     fn from_str(text: &str) -> Result<Self, SchemeError> {
         let unbalanced = || SchemeError(format!("{text:?} has a lone brace; write a literal brace twice"));
-        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
+        let mut parts = Vec::new();
+        let mut literal = String::new();
+        let mut rest = text;
         while let Some(at) = rest.find(['{', '}']) {
             literal.push_str(&rest[..at]);
             let (brace, after) = rest[at..].split_at(1);

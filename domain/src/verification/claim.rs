@@ -2,12 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{
-    WebhookSignature,
-    message::Message,
-    reader::{Reader, Value},
-    time::SignedTime,
-};
+use super::{WebhookSignature, found::Value, message::Message, reader::Reader, time::SignedTime};
 use crate::{
     nonce::Nonce,
     scheme::{Encoding, Method},
@@ -44,7 +39,8 @@ impl<'a> Claim<'a> {
         let definition = &reader.scheme.definition;
         let offered = offered_signatures(reader)?;
 
-        let (mut time, mut timestamp) = (None, Value::default());
+        let mut time = None;
+        let mut timestamp = Value::default();
         if let Some(rule) = &definition.timestamp {
             timestamp = reader.required(&rule.from)?;
             let parsed = SignedTime::parse(&timestamp, rule.unit, reader.scheme.boundaries.time_digits);
@@ -65,6 +61,9 @@ impl<'a> Claim<'a> {
         }
         let key_id = required(&definition.key_id)?;
         required(&definition.payload.id_equals)?;
+        if let Some(field) = reader.scheme.deciding_delivery_id().filter(|field| field.is_in_headers()) {
+            reader.check_unambiguous(field)?;
+        }
 
         let message = Message::read(reader, &timestamp)?;
         for rule in &reader.scheme.boundaries.delimited {
@@ -81,7 +80,8 @@ fn offered_signatures(reader: &Reader<'_>) -> Result<Vec<(usize, WebhookSignatur
     let rule = &reader.scheme.definition.signature;
     let mut offered = Vec::with_capacity(1);
     for (index, method) in reader.scheme.signature_methods.iter().enumerate() {
-        let (before, most) = (offered.len(), method.algorithm.max_signatures());
+        let before = offered.len();
+        let most = method.algorithm.max_signatures();
         offered.extend(signatures_of(reader, method, rule.encoding)?.take(most + 1).map(|it| (index, it)));
         if offered.len() - before > most {
             return Err(format!("{} offers more than {most} signatures", rule.from));
@@ -107,7 +107,7 @@ fn signatures_of<'a>(
     let texts = reader.items()?;
     let texts =
         texts.filter_map(move |item| item.strip_prefix(method.prefix.as_bytes()).or(prefix_optional.then_some(item)));
-    let signatures = texts.filter_map(move |text| WebhookSignature::decode(text, encoding));
+    let signatures = texts.filter_map(move |text| WebhookSignature::decode(text.trim_ascii_start(), encoding));
     Ok(signatures.filter(|signature| method.algorithm.signature_bytes().contains(&signature.expose().len())))
 }
 

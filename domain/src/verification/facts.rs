@@ -1,7 +1,11 @@
 //! What a request says of itself, in a form that can always be stored.
 
-use super::{Facts, reader::Reader};
-use crate::{request::Headers, scheme::Selector, text};
+use super::{Facts, identity::SignedId, reader::Reader};
+use crate::{
+    request::Headers,
+    scheme::{Pattern, Selector},
+    text,
+};
 
 /// The headers that may hold a trace id, in the order in which they are tried.
 pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-request-id", "x-correlation-id"];
@@ -9,19 +13,33 @@ pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-req
 /// Adds the fields that do not depend on the verdict.
 pub(super) fn read(reader: &Reader<'_>, facts: &mut Facts) {
     let definition = &reader.scheme.definition;
-    let id = [&definition.id, &definition.payload.id_equals].into_iter().flatten().find_map(|it| reader.value(it));
-    facts.event_id = id.map(|id| match str::from_utf8(&id) {
-        Ok(id) => text::bounded(id, text::EVENT_ID_BYTES),
-        // Replacement characters would make different ids read alike.
-        Err(_) => text::bounded(&id.escape_ascii().to_string(), text::EVENT_ID_BYTES),
-    });
+    let stated = || reader.value(definition.payload.id_equals.as_ref()?).map(|id| event_id(&id));
+    facts.event_id = SignedId::read(reader).map(|id| event_id(&id.text())).or_else(stated);
     facts.event_type = label(reader, &definition.event_type);
     facts.delivery_id = label(reader, &definition.delivery_id);
     facts.schema_version = label(reader, &definition.schema_version);
     facts.trace_id = label(reader, &definition.trace_id).or_else(|| trace_id(reader.request.headers()));
 }
 
-pub(super) fn label(reader: &Reader<'_>, field: &Option<Selector>) -> Option<String> {
+/// Whom or what the request says that it is about.
+pub(crate) fn subject(reader: &Reader<'_>) -> Option<String> {
+    let definition = &reader.scheme.definition;
+    label(reader, &definition.subject).or_else(|| {
+        let has_type = |pattern: &Pattern| label(reader, &definition.event_type).is_some_and(|it| pattern.matches(&it));
+        let mut rules = definition.subject_by_type.iter().filter(|rule| has_type(&rule.event_type));
+        rules.find_map(|rule| reader.value(&rule.from)).map(|value| text::label(&value))
+    })
+}
+
+fn event_id(id: &[u8]) -> String {
+    match str::from_utf8(id) {
+        Ok(id) => text::bounded(id, text::EVENT_ID_BYTES),
+        // Replacement characters would make different ids read alike.
+        Err(_) => text::bounded(&id.escape_ascii().to_string(), text::EVENT_ID_BYTES),
+    }
+}
+
+fn label(reader: &Reader<'_>, field: &Option<Selector>) -> Option<String> {
     reader.value(field.as_ref()?).map(|value| text::label(&value))
 }
 

@@ -39,10 +39,7 @@ pub(super) fn after_signature(reader: &Reader<'_>, secret: &WebhookSecret) -> Op
 }
 
 fn matches(reader: &Reader<'_>, handshake: &Handshake) -> bool {
-    let is_expected = |value: &[u8]| handshake.equals.as_ref().is_none_or(|expected| value == expected.as_bytes());
-    let mut written = handshake.when.body_paths().filter_map(|path| reader.json()?.raw(path));
-    (reader.value(&handshake.when).is_some_and(|value| is_expected(&value))
-        || written.any(|it| it == b"true" && is_expected(it)))
+    reader.holds(&handshake.when, handshake.equals.as_deref())
         && handshake.unless.as_ref().is_none_or(|field| reader.value(field).is_none())
 }
 

@@ -1,9 +1,9 @@
 //! Reads a few fields of a JSON body in one pass, without building a tree.
 //!
-//! Only the objects on the way to a wanted field are walked here. `serde_json` skips every other value, without
+//! Only the objects and arrays on the way to a wanted field are walked here. `serde_json` skips every other value, without
 //! recursion and without decoding it, so neither deep nesting nor bad UTF-8 elsewhere hides a field.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, ops::Range};
 
 use serde::de::{Deserializer as _, IgnoredAny, Visitor};
 use serde_json::Deserializer;
@@ -12,12 +12,24 @@ use serde_json::Deserializer;
 #[derive(Debug)]
 pub(crate) struct JsonPaths(Vec<Vec<String>>);
 
-/// The text of each path's value in a body that is one JSON value.
+/// Where each path's value lies in a body that is one JSON value.
 ///
 /// Of a repeated key the last counts, as in most parsers, so that a handler reads what was recorded.
+pub(crate) struct JsonSpans(Vec<Option<Range<usize>>>);
+
+/// The values that [`JsonSpans`] point to.
+#[derive(Clone, Copy)]
 pub(crate) struct JsonFields<'a> {
     paths: &'a JsonPaths,
-    values: Vec<Option<&'a [u8]>>,
+    spans: &'a JsonSpans,
+    body: &'a [u8],
+}
+
+/// One pass over a body.
+struct Walk<'a> {
+    paths: &'a [Vec<String>],
+    body_bytes: usize,
+    spans: Vec<Option<Range<usize>>>,
 }
 
 /// A set of indexes into [`JsonPaths`].
@@ -33,18 +45,23 @@ impl JsonPaths {
         (paths.len() <= Self::MAX).then_some(Self(paths))
     }
 
-    /// The fields, or `None` if the body is not JSON. A byte order mark is passed over.
-    pub(crate) fn read<'a>(&'a self, body: &'a [u8]) -> Option<JsonFields<'a>> {
-        let mut fields = JsonFields { paths: self, values: vec![None; self.0.len()] };
+    /// Where the fields lie, or `None` if the body is not JSON. A byte order mark is passed over.
+    pub(crate) fn find(&self, body: &[u8]) -> Option<JsonSpans> {
+        let mut walk = Walk { paths: &self.0, body_bytes: body.len(), spans: vec![None; self.0.len()] };
         let every = (0..self.0.len()).fold(0, |set, index| set | 1 << index);
-        let rest = fields.walk(skip_space(without_mark(body)), every, 0)?;
-        skip_space(rest).is_empty().then_some(fields)
+        let rest = walk.value(skip_space(without_mark(body)), every, 0)?;
+        skip_space(rest).is_empty().then_some(JsonSpans(walk.spans))
+    }
+
+    /// The fields of the body in which [`Self::find`] found these spans.
+    pub(crate) fn fields<'a>(&'a self, spans: &'a JsonSpans, body: &'a [u8]) -> JsonFields<'a> {
+        JsonFields { paths: self, spans, body }
     }
 }
 
 impl<'a> JsonFields<'a> {
     /// A string's bytes or a number's text. Any other value is absent.
-    pub(crate) fn text(&self, path: &[String]) -> Option<Cow<'a, [u8]>> {
+    pub(crate) fn text(self, path: &[String]) -> Option<Cow<'a, [u8]>> {
         match self.raw(path)? {
             string @ [b'"', ..] => unquote(string),
             number @ [b'-' | b'0'..=b'9', ..] => Some(number.into()),
@@ -52,46 +69,89 @@ impl<'a> JsonFields<'a> {
         }
     }
 
-    pub(crate) fn is_string(&self, path: &[String]) -> bool {
+    pub(crate) fn is_string(self, path: &[String]) -> bool {
         self.raw(path).is_some_and(|raw| raw.starts_with(b"\""))
     }
 
     /// The value as it is written.
-    pub(crate) fn raw(&self, path: &[String]) -> Option<&'a [u8]> {
-        self.values[self.paths.0.iter().position(|own| own == path)?]
+    pub(crate) fn raw(self, path: &[String]) -> Option<&'a [u8]> {
+        let index = self.paths.0.iter().position(|own| own == path)?;
+        self.body.get(self.spans.0[index].clone()?)
+    }
+}
+
+/// Each method consumes a part of the input and returns what follows. The paths in `open` lead here and go on.
+impl Walk<'_> {
+    fn value<'b>(&mut self, input: &'b [u8], open: PathSet, depth: usize) -> Option<&'b [u8]> {
+        match input.split_first() {
+            Some((b'{', members)) if open != 0 => self.object(members, open, depth),
+            Some((b'[', items)) if open != 0 => match self.last_index(open, depth) {
+                Some(last) => self.array(items, open, depth, last),
+                None => skip_value(input),
+            },
+            _ => skip_value(input),
+        }
     }
 
-    /// Consumes one value and returns what follows. The paths in `open` lead here and go on.
-    fn walk(&mut self, input: &'a [u8], open: PathSet, depth: usize) -> Option<&'a [u8]> {
-        let Some(members) = input.strip_prefix(b"{").filter(|_| open != 0) else {
-            return split_value(input).map(|(_, rest)| rest);
-        };
-        let mut rest = skip_space(members);
-        if let Some(after) = rest.strip_prefix(b"}") {
-            return Some(after);
-        }
-        loop {
-            let (key, after) = split_value(rest).filter(|(key, _)| key.starts_with(b"\""))?;
-            let key = unquote(key)?;
+    fn object<'b>(&mut self, members: &'b [u8], open: PathSet, depth: usize) -> Option<&'b [u8]> {
+        each_until(members, b'}', |member| {
+            let (key, after) = split_value(member).filter(|(key, _)| key.starts_with(b"\""))?;
             let value = skip_space(skip_space(after).strip_prefix(b":")?);
-            let (mut ending, mut deeper) = (None, 0);
-            for (index, path) in self.paths.0.iter().enumerate() {
-                if open & 1 << index != 0 && path[depth].as_bytes() == &*key {
-                    self.values[index] = None;
-                    if path.len() == depth + 1 { ending = Some(index) } else { deeper |= 1 << index }
-                }
+            self.member(&unquote(key)?, value, open, depth)
+        })
+    }
+
+    fn array<'b>(&mut self, items: &'b [u8], open: PathSet, depth: usize, last: usize) -> Option<&'b [u8]> {
+        let mut wanted = 0..=last;
+        each_until(items, b']', |item| match wanted.next() {
+            Some(index) => self.member(index.to_string().as_bytes(), item, open, depth),
+            None => skip_value(item),
+        })
+    }
+
+    fn member<'b>(&mut self, key: &[u8], value: &'b [u8], open: PathSet, depth: usize) -> Option<&'b [u8]> {
+        let mut ending = None;
+        let mut deeper = 0;
+        for (index, path) in self.paths.iter().enumerate() {
+            if open & 1 << index != 0 && path[depth].as_bytes() == key {
+                self.spans[index] = None;
+                if path.len() == depth + 1 { ending = Some(index) } else { deeper |= 1 << index }
             }
-            let after = self.walk(value, deeper, depth + 1)?;
-            if let Some(index) = ending {
-                self.values[index] = Some(&value[..value.len() - after.len()]);
-            }
-            match skip_space(after).split_first()? {
-                (b',', after) => rest = skip_space(after),
-                (b'}', after) => return Some(after),
-                _ => return None,
-            }
+        }
+        let after = self.value(value, deeper, depth + 1)?;
+        if let Some(index) = ending {
+            self.spans[index] = Some(self.body_bytes - value.len()..self.body_bytes - after.len());
+        }
+        Some(after)
+    }
+
+    /// The highest index that an open path has here.
+    fn last_index(&self, open: PathSet, depth: usize) -> Option<usize> {
+        let paths = self.paths.iter().enumerate().filter(|(index, _)| open & 1 << index != 0);
+        paths.filter_map(|(_, path)| path[depth].parse().ok()).max()
+    }
+}
+
+/// Lets `consume` take each of the entries between commas, and returns what follows the closing bracket.
+fn each_until<'b>(
+    entries: &'b [u8],
+    close: u8,
+    mut consume: impl FnMut(&'b [u8]) -> Option<&'b [u8]>,
+) -> Option<&'b [u8]> {
+    let mut rest = skip_space(entries);
+    if let Some(after) = rest.strip_prefix(&[close]) {
+        return Some(after);
+    }
+    loop {
+        match skip_space(consume(rest)?).split_first()? {
+            (b',', after) => rest = skip_space(after),
+            (mark, after) => return (*mark == close).then_some(after),
         }
     }
+}
+
+fn skip_value(input: &[u8]) -> Option<&[u8]> {
+    split_value(input).map(|(_, rest)| rest)
 }
 
 pub(crate) fn without_mark(body: &[u8]) -> &[u8] {

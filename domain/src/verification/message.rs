@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
-use super::reader::{Reader, Value, pairs};
+use super::{
+    found::{Value, pairs},
+    reader::Reader,
+};
 use crate::scheme::{Part, UrlRules};
 
 /// The most fields of a form that is signed field by field, since they are sorted before anything is verified.
@@ -20,7 +23,8 @@ pub(crate) struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub(crate) fn read(reader: &'a Reader<'_>, timestamp: &[u8]) -> Result<Self, String> {
-        let (definition, request) = (&reader.scheme.definition, reader.request);
+        let definition = &reader.scheme.definition;
+        let request = reader.request;
         let rules = &definition.url;
         let promised_body_digest = rules.body_digest_parameter.as_ref().and_then(|parameter| {
             pairs(request.query().as_bytes()).find(|(name, _)| **name == *parameter.as_bytes()).map(|(_, value)| value)

@@ -2,7 +2,10 @@
 
 mod claim;
 mod facts;
+mod found;
 mod handshake;
+mod identity;
+mod items;
 mod json;
 mod message;
 mod payload;
@@ -15,7 +18,7 @@ mod verdict;
 use std::time::Duration;
 
 pub(crate) use claim::{Claim, OTHER_ENCODING, OTHER_SCHEME};
-pub(crate) use facts::TRACE_HEADERS;
+pub(crate) use facts::{TRACE_HEADERS, subject};
 pub(crate) use json::{JsonPaths, skip_space, split_value, without_mark};
 pub(crate) use message::Message;
 pub(crate) use reader::{FORM_CONTENT_TYPE, Reader};
@@ -42,7 +45,7 @@ pub fn examine(
     tolerance: Duration,
     now: Timestamp,
 ) -> Examination {
-    let reader = Reader::new(&source.scheme, request);
+    let reader = Reader::of(source, request);
     let mut facts = Facts::default();
     if let Some(verdict) = handshake::before_signature(&reader, secrets, now) {
         facts::read(&reader, &mut facts);
@@ -69,7 +72,7 @@ pub fn authenticate<'a>(
     tolerance: Duration,
     now: Timestamp,
 ) -> Result<Authentic<'a>, Rejection> {
-    let reader = Reader::new(&source.scheme, request);
+    let reader = Reader::of(source, request);
     let mut skew_seconds = None;
     let (_, secret) = run_steps(source, &reader, secrets, tolerance, now, &mut skew_seconds)?;
     Ok(Authentic { secret, skew_seconds })

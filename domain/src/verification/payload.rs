@@ -1,63 +1,81 @@
-//! What follows a good signature: the scheme's payload rules, and the event's identity.
+//! What follows a good signature: the scheme's payload rules, and the event that the request brings.
 
 use chrono::{DateTime, Datelike, SubsecRound};
-use sha2::{Digest, Sha256};
 
-use super::{EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, claim::Claim, facts, reader::Reader};
+use super::{
+    EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, claim::Claim, facts, identity, reader::Reader,
+};
 use crate::{
-    clock::Timestamp, content::Content, event::UnsignedPart, identity::Identity, nonce::Nonce, scheme::Selector,
+    clock::Timestamp,
+    content::Content,
+    nonce::Nonce,
+    scheme::{KEPT_CONTEXT_BYTES, Selector},
     source::Source,
+    text,
 };
 
-/// The verdict on a well-signed request that is not a handshake. It completes the facts with the event's id.
+/// The verdict on a well-signed request that is not a handshake. It completes the facts with an id and a note.
 pub(super) fn judge(source: &Source, reader: &Reader<'_>, claim: &Claim<'_>, facts: &mut Facts) -> Verdict {
-    let (scheme, definition) = (reader.scheme, &reader.scheme.definition);
-    let id = definition.id.as_ref().and_then(|field| reader.value(field));
-    if let Err((fault, detail)) = check_rules(source, reader, id.as_deref()) {
+    if let Err((fault, detail)) = check_rules(source, reader) {
         return Verdict::InvalidPayload(fault, detail);
     }
+    let known = identity::identify(&source.name, reader, &claim.message);
+    if let Some(digest) = known.stand_in {
+        facts.event_id = Some(format!("sha256:{}", hex::encode(digest)));
+    }
+    let (content, omission) = content(reader, facts);
+    let note = known.note.into_iter().chain(omission).reduce(|first, second| format!("{first}; {second}"));
+    facts.note = note.map(|note| text::bounded(&note, text::MESSAGE_BYTES));
 
-    let is_ambiguous = scheme.boundaries.ambiguous || claim.message.has_open_query();
-    let identity = match id.filter(|_| !is_ambiguous) {
-        Some(id) => Identity::of_event_id(&source.name, &id),
-        None => {
-            let digest = digest(reader, claim, is_ambiguous);
-            facts.event_id.get_or_insert_with(|| format!("sha256:{}", hex::encode(digest)));
-            Identity::of_digest(&source.name, &digest)
-        }
-    };
     let summary = EventSummary {
         event_id: facts.event_id.clone().unwrap_or_default(),
         event_type: facts.event_type.clone(),
-        subject: facts::label(reader, &definition.subject),
-        occurred_at: definition.occurred_at.as_ref().and_then(|field| occurred_at(&reader.value(field)?)),
+        subject: facts::subject(reader),
+        occurred_at: reader.scheme.definition.occurred_at.as_ref().and_then(|field| occurred_at(&reader.value(field)?)),
         trace_id: facts.trace_id.clone(),
-        unsigned: scheme.unsigned.clone(),
+        unsigned: known.unsigned,
     };
     Verdict::Verified(Box::new(VerifiedWebhook {
         source: source.name.clone(),
         nonce: claim.nonce.as_ref().and_then(|nonce| Nonce::new(source.name.clone(), nonce)),
-        identity,
-        identity_expires: scheme.checks_time() && !definition.unsigned_body,
+        identity: known.identity,
+        identity_expires: known.expires,
         summary,
-        content: Content {
-            headers: scheme.event_headers(reader.request.headers()),
-            query: String::new(),
-            key_id: facts.key_id.clone(),
-            delivery_id: facts.delivery_id.clone(),
-            body: reader.request.body().clone(),
-        },
+        content,
     }))
 }
 
-fn check_rules(source: &Source, reader: &Reader<'_>, id: Option<&[u8]>) -> Result<(), (PayloadFault, String)> {
+/// What consumers get, and a note if some of its context found no room.
+fn content(reader: &Reader<'_>, facts: &Facts) -> (Content, Option<String>) {
+    let headers = reader.scheme.context.headers(reader.request.headers());
+    let query = reader.scheme.context.query(reader.request.query());
+    let omission = (headers.left_out + query.left_out > 0).then(|| {
+        format!(
+            "{} of the headers and {} of the query's parameters are not kept, since each kind has {KEPT_CONTEXT_BYTES} \
+             bytes of room",
+            headers.left_out, query.left_out
+        )
+    });
+    let content = Content {
+        headers: headers.kept,
+        query: query.kept,
+        key_id: facts.key_id.clone(),
+        delivery_id: facts.delivery_id.clone(),
+        body: reader.request.body().clone(),
+    };
+    (content, omission)
+}
+
+fn check_rules(source: &Source, reader: &Reader<'_>) -> Result<(), (PayloadFault, String)> {
     let definition = &reader.scheme.definition;
     let rules = &definition.payload;
     let named = |field: &Option<Selector>| field.as_ref().map(ToString::to_string).unwrap_or_default();
     if rules.needs_json() {
-        let json = reader.json().filter(|_| str::from_utf8(reader.request.body()).is_ok());
+        let body = reader.plain_body().map_err(|error| (PayloadFault::Malformed, error.to_string()))?;
+        let json = reader.json().filter(|_| str::from_utf8(body).is_ok());
         let json = json.ok_or_else(|| (PayloadFault::Malformed, "the body is not JSON in UTF-8".into()))?;
-        if let Some(field) = rules.id_equals.as_ref().filter(|field| reader.value(field).as_deref() != id) {
+        let id = definition.id.as_ref().and_then(|field| reader.value(field));
+        if let Some(field) = rules.id_equals.as_ref().filter(|field| reader.value(field) != id) {
             return Err((PayloadFault::Malformed, format!("{} does not equal {field}", named(&definition.id))));
         }
         let mut type_paths = definition.event_type.iter().flat_map(Selector::body_paths);
@@ -75,21 +93,6 @@ fn check_rules(source: &Source, reader: &Reader<'_>, id: Option<&[u8]>) -> Resul
         return Err((PayloadFault::Unprocessable, format!("{field} is not among the source's `schema-versions`")));
     }
     Ok(())
-}
-
-fn digest(reader: &Reader<'_>, claim: &Claim<'_>, is_ambiguous: bool) -> [u8; 32] {
-    let scheme = reader.scheme;
-    let digest = match is_ambiguous {
-        true => claim.message.digest(!scheme.digest_omits_time()),
-        false if scheme.digests_body() => reader.request.body_sha256(),
-        false => claim.message.digest(true),
-    };
-    // A sender that leaves the type unsigned may send one body under several types, and each is a real event.
-    let unsigned_type = scheme.definition.event_type.as_ref().filter(|_| scheme.unsigned.contains(&UnsignedPart::Type));
-    match unsigned_type.and_then(|field| reader.value(field)) {
-        Some(event_type) => Sha256::new().chain_update(digest).chain_update(event_type).finalize().into(),
-        None => digest,
-    }
 }
 
 fn occurred_at(text: &[u8]) -> Option<Timestamp> {

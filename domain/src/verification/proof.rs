@@ -5,6 +5,8 @@ use crate::{clock::Timestamp, scheme::Key, secret::WebhookSecret};
 
 impl Claim<'_> {
     /// The first live secret that made one of the signatures. The error is the receipt's detail.
+    ///
+    /// Once there is one, the reader reads through gzip.
     pub(crate) fn prove<'s>(
         &self,
         reader: &Reader<'_>,
@@ -20,7 +22,9 @@ impl Claim<'_> {
             let Ok((method, key)) = reader.scheme.key(secret) else { continue };
             tried += 1;
             if urls.iter().any(|url| self.is_signed_by(&key, method, &self.message.pieces(url))) {
-                return self.check_body_digest(reader).map(|()| secret);
+                self.check_body_digest(reader)?;
+                reader.trust_body();
+                return Ok(secret);
             }
         }
         Err(match (tried, &reader.scheme.definition.key_id) {

@@ -35,6 +35,8 @@ pub struct Facts {
     pub trace_id: Option<String>,
     /// The payload's schema version.
     pub schema_version: Option<String>,
+    /// For the receipt of a request that passed: why its id could not be read, or what of it is not kept.
+    pub note: Option<String>,
 }
 
 /// Whether a request passed.

@@ -1,9 +1,10 @@
-//! `[schemes.NAME]`: the user's own schemes, and the look-up of a scheme by name.
+//! `[schemes.NAME]`: the user's own schemes, the look-up of a scheme by name, and what a source changes of it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, str::FromStr, sync::Arc};
 
 use config::ValueKind;
-use hookproof_domain::scheme::{Scheme, SchemeDefinition};
+use hookproof_domain::scheme::{Adjustments, EqualBodies, Reply, Scheme, SchemeError};
+use serde_path_to_error::deserialize;
 
 use super::{
     SettingsError, did_you_mean,
@@ -28,15 +29,47 @@ pub(super) fn find(name: &str, custom: &BTreeMap<String, Arc<Scheme>>) -> Result
     })
 }
 
+/// The scheme with the changes that the source under `key` states.
+pub(super) fn adjust(scheme: Arc<Scheme>, key: &str, source: &Section) -> Result<Arc<Scheme>, SettingsError> {
+    let patterns = |node: &Node| node.list()?.iter().map(parse).collect();
+    let rules = [EqualBodies::Merge, EqualBodies::ByDeliveryId, EqualBodies::Keep].map(|rule| (rule.into(), rule));
+    let adjustments = Adjustments {
+        equal_bodies: source.optional("equal-bodies", |node| node.choice(&rules))?,
+        keep_headers: source.optional("keep-headers", patterns)?.unwrap_or_default(),
+        subject: source.optional("subject", parse)?,
+        success_status: source.optional("success-status", |node| node.whole(200..=299))?,
+        reply: source.optional("reply", reply)?,
+    };
+    if adjustments == Adjustments::default() {
+        return Ok(scheme);
+    }
+    scheme.adjusted(adjustments).map(Arc::new).map_err(|error| SettingsError::new(key, error.to_string()))
+}
+
 fn define(name: &str, node: &Node) -> Result<Scheme, SettingsError> {
     if Scheme::preset(name).is_some() {
         return Err(node.refuse("has the name of a built-in scheme; give it another"));
     }
-    let definition: SchemeDefinition = serde_path_to_error::deserialize(as_toml(node)?).map_err(|error| {
-        let key = format!("{}.{}", node.key(), error.path());
-        SettingsError::new(key.trim_end_matches('.'), with_hint(error.inner().message()))
-    })?;
+    let definition = deserialize(as_toml(node)?).map_err(|error| mistake(node, &error))?;
     Scheme::new(name, definition).map_err(|error| node.refuse(error.to_string()))
+}
+
+/// `None` is the usual JSON.
+fn reply(node: &Node) -> Result<Option<Reply>, SettingsError> {
+    let node = node.expanded()?;
+    if matches!(node.kind(), ValueKind::Table(_)) {
+        return deserialize(as_toml(&node)?).map(Some).map_err(|error| mistake(&node, &error));
+    }
+    node.parsed("\"json\", or a table such as { body = \"\" }", |text| (text == "json").then_some(None))
+}
+
+fn parse<T: FromStr<Err = SchemeError>>(node: &Node) -> Result<T, SettingsError> {
+    node.text()?.parse().map_err(|error: SchemeError| node.refuse(error.to_string()))
+}
+
+fn mistake(node: &Node, error: &serde_path_to_error::Error<toml::de::Error>) -> SettingsError {
+    let key = format!("{}.{}", node.key(), error.path());
+    SettingsError::new(key.trim_end_matches('.'), with_hint(error.inner().message()))
 }
 
 /// Presets are read by the `toml` crate, and going through it here gives a user's scheme exactly their form.

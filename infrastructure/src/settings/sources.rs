@@ -47,6 +47,11 @@ const KEYS: &[&str] = &[
     "public-url",
     "schema-versions",
     "keep-rejections",
+    "equal-bodies",
+    "keep-headers",
+    "subject",
+    "success-status",
+    "reply",
     "forward",
 ];
 
@@ -92,13 +97,15 @@ impl SourceSettings {
             false => section.require("scheme", "\"NAME\", where `hookproof schemes` lists the names")?.text()?,
         };
         let scheme = schemes::find(scheme, custom).map_err(|problem| section.refuse("scheme", problem))?;
+        let scheme = schemes::adjust(scheme, &key, section)?;
         let name = name.parse().map_err(|error| SettingsError::new(&key, format!("rename it: {error}")))?;
         let mut source = Source::new(name, scheme);
 
         let limit = section.optional("max-body-bytes", |node| node.whole(1..=1 << 30))?;
         source.max_body_bytes = limit.unwrap_or(source.max_body_bytes);
         if source.max_body_bytes > server.max_buffered_bytes {
-            let (body, buffer) = (source.max_body_bytes, server.max_buffered_bytes);
+            let body = source.max_body_bytes;
+            let buffer = server.max_buffered_bytes;
             let problem = format!("is {body}, above server.max-buffered-bytes ({buffer}); lower it or raise that");
             return Err(section.refuse("max-body-bytes", problem));
         }

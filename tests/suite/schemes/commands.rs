@@ -62,6 +62,7 @@ async fn send_is_accepted_for_every_preset_that_has_a_shared_secret() {
         let output = server.run(&["send", name]).await;
         match name {
             "discord" | "sendgrid" => assert!(output.failure().stderr.contains("public key")),
+            "slack" | "twilio" => assert!(output.success().text().contains("hookproof-status: accepted"), "{name}"),
             _ => assert!(output.success().text().contains(r#""status":"accepted""#), "{name}"),
         }
     }

@@ -96,7 +96,9 @@ fn an_envelope_needs_each_header_once_and_signs_all_but_the_key_id() {
     let (request, receiver) = (Sender::of("envelope").event(NOW), Receiver::of("envelope"));
     for (name, value) in &request.headers {
         assert_eq!(receiver.outcome(&request.clone().without(name)), Outcome::MalformedHeader, "{name}");
-        assert_eq!(receiver.outcome(&request.clone().header(name, value)), Outcome::MalformedHeader, "{name}");
+        // The signature's header is a list, which may come in several lines.
+        let repeated = if name.ends_with("Signature") { Outcome::Ok } else { Outcome::MalformedHeader };
+        assert_eq!(receiver.outcome(&request.clone().header(name, value)), repeated, "{name}");
     }
     for name in ["Event-Id", "Delivery-Id", "Schema-Version", "Key-Id"] {
         let changed = request.clone().replacing(&format!("X-Webhook-{name}"), "other");

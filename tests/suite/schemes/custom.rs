@@ -59,6 +59,12 @@ fn an_unsafe_or_mistyped_scheme_is_refused_with_the_reason() {
         ("{body}", r#"alternative = { algorithm = "ed25519", prefix = "a", key = { encoding = "hex" } }"#, "must tell"),
         ("{form}", r#"url = { body-digest-parameter = "d" }"#, "needs {url}"),
         ("{body}", "payload = { require-id = true }", "need an `id`"),
+        ("{body}", r#"id-scope = "body:account""#, "needs an `id`"),
+        ("{body}", "id = 'body:id'\nid-scope = 'header:X-Account'", "does not cover `id-scope`"),
+        ("{body}", "id = 'body:id'\nsample = { when = 'query:test' }", "does not cover `sample.when`"),
+        ("{body}", "subject-by-type = [{ type = 'a.*', from = 'body:id' }]", "needs a `type`"),
+        ("{body}", "reply = { body = 'OK' }", "needs a `content-type`"),
+        ("{body}", "success-status = 204\nreply = { body = 'OK', content-type = 'text/plain' }", "has no body"),
         ("{body}", "success-status = 301", "from 200 to 299"),
         ("{body}", r#"handshakes = [{ when = "header:X-Ping" }]"#, "could be passed off as one"),
         (
@@ -74,7 +80,7 @@ fn an_unsafe_or_mistyped_scheme_is_refused_with_the_reason() {
         ("{body}", r#"identity = "body:id""#, "identity"),
     ];
     for (signed, rest, reason) in refusals {
-        let error = custom(&format!("signed = \"{signed}\"\n{SIGNATURE}\n{rest}")).unwrap_err();
+        let error = custom(&format!("signed = \"{signed}\"\n{SIGNATURE}\nequal-bodies = 'merge'\n{rest}")).unwrap_err();
         assert!(error.contains("schemes.own") && error.contains(reason), "{signed} {rest}: {error}");
     }
 }

@@ -35,6 +35,11 @@ impl Receiver {
         Self::with(Scheme::preset(preset).unwrap(), &Sender::of(preset).secret)
     }
 
+    /// A source of this preset with further keys, loaded the way the server does.
+    pub fn adjusted(preset: &str, keys: &str) -> Self {
+        Self::with(adjusted(preset, keys).unwrap(), &Sender::of(preset).secret)
+    }
+
     pub fn with(scheme: Arc<Scheme>, secret: &str) -> Self {
         let source = Source::new(scheme.name().parse().unwrap(), scheme);
         let source = Source { public_url: Some(PUBLIC_URL.into()), ..source };
@@ -101,4 +106,11 @@ pub fn header(request: &Request, name: &str) -> String {
 pub fn custom(definition: &str) -> Result<Arc<Scheme>, String> {
     let settings = Settings::from_toml(&format!("[schemes.own]\n{definition}")).map_err(|error| error.to_string())?;
     Ok(settings.schemes["own"].clone())
+}
+
+/// The scheme of a source that names this preset and has further keys.
+pub fn adjusted(preset: &str, keys: &str) -> Result<Arc<Scheme>, String> {
+    let toml = format!("[sources.own]\nscheme = '{preset}'\npublic-url = '{PUBLIC_URL}'\n{keys}");
+    let settings = Settings::from_toml(&toml).map_err(|error| error.to_string())?;
+    Ok(settings.source("own").unwrap().scheme.clone())
 }

@@ -59,15 +59,18 @@ fn the_signers_sample_passes_every_preset_that_has_a_shared_secret() {
 }
 
 #[test]
-fn the_time_is_checked_only_where_the_provider_checks_it_and_only_there_may_an_identity_expire() {
-    let checked = "recruitment timestamped timestamped-id envelope calendly hubspot linear paddle slack \
-                   standard-webhooks stripe";
+fn the_time_is_checked_only_where_the_provider_checks_it_and_an_identity_that_stops_a_capture_stays_elsewhere() {
+    let checked = "recruitment timestamped timestamped-id envelope hubspot paddle slack standard-webhooks stripe";
     let refuses_old = |sender: &Sender, receiver: &Receiver| match receiver.outcome(&sender.event(NOW - DAY)) {
         Outcome::Ok => false,
         outcome => outcome == Outcome::TimestampOutOfRange,
     };
     assert_eq!(presets_where(refuses_old), checked);
-    assert_eq!(presets_where(|sender, receiver| receiver.accept(&sender.event(NOW)).identity_expires()), checked);
+    let expires_unchecked = |sender: &Sender, receiver: &Receiver| {
+        receiver.accept(&sender.event(NOW)).identity_expires() != refuses_old(sender, receiver)
+    };
+    // Every request to these is an event, so their identities stop nothing.
+    assert_eq!(presets_where(expires_unchecked), "cal-com merge teamtailor meta");
 }
 
 #[test]
@@ -75,8 +78,8 @@ fn a_retry_that_is_signed_afresh_is_the_same_event() {
     let repeats = |sender: &Sender, receiver: &Receiver| {
         receiver.identity(&sender.event(NOW)) != receiver.identity(&sender.event(NOW - 60))
     };
-    // Teamtailor never retries, and Linear's time is part of a body that has no id.
-    assert_eq!(presets_where(repeats), "teamtailor linear");
+    // The bodies of the first three and of Meta may be equal, and those of HubSpot and Linear differ by their time.
+    assert_eq!(presets_where(repeats), "cal-com merge teamtailor hubspot linear meta");
 }
 
 #[test]
@@ -95,7 +98,7 @@ fn only_the_two_contracts_with_payload_rules_refuse_a_body_without_an_id() {
 
 #[test]
 fn ids_that_a_provider_shares_between_events_decide_nothing() {
-    for (name, field) in [("ashby", "webhookActionId"), ("recruitee", "id"), ("indeed-apply", "id")] {
+    for (name, field) in [("ashby", "webhookActionId"), ("indeed-apply", "id")] {
         let [hired, moved] =
             ["hire", "move"].map(|it| Sender::of(name).sign(format!(r#"{{"{field}":"1","action":"{it}"}}"#), NOW));
         let receiver = Receiver::of(name);
@@ -109,11 +112,11 @@ fn one_body_under_two_unsigned_types_is_two_events() {
     for (name, type_header) in [("github", "X-GitHub-Event"), ("shopify", "X-Shopify-Topic")] {
         let (request, receiver) = (Sender::of(name).event(NOW), Receiver::of(name));
         assert_ne!(receiver.identity(&request), receiver.identity(&request.clone().replacing(type_header, "other")));
-        assert_eq!(receiver.accept(&request).summary().unsigned, [UnsignedPart::Type]);
+        assert_eq!(receiver.accept(&request).summary().unsigned, [UnsignedPart::Id, UnsignedPart::Type]);
     }
     assert_eq!(
         presets_where(|it, receiver| !receiver.accept(&it.event(NOW)).summary().unsigned.is_empty()),
-        "lever github mailgun shopify"
+        "greenhouse lever github mailgun shopify twilio"
     );
 }
 

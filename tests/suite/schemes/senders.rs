@@ -48,13 +48,16 @@ impl Sender {
     }
 
     pub fn sign(&self, body: impl AsRef<[u8]>, time: i64) -> Request {
-        let (body, id, millis) = (body.as_ref(), self.id.as_str(), time * 1000 + 250);
+        let body = body.as_ref();
+        let id = self.id.as_str();
+        let millis = time * 1000 + 250;
         let request = Request::new("POST", &format!("/webhooks/{}", self.preset)).body(body);
         let around = |before: &str, after: &str| {
             hmac_sha256(self.secret.as_bytes(), &[before.as_bytes(), body, after.as_bytes()])
         };
         let hex_after = |before: String| hex::encode(around(&before, ""));
-        let (plain, dotted) = (around("", ""), hex_after(format!("{time}.")));
+        let plain = around("", "");
+        let dotted = hex_after(format!("{time}."));
         let with = |headers: &[(&str, String)]| {
             headers.iter().fold(request.clone(), |it, (name, value)| it.header(name, value))
         };
@@ -72,7 +75,8 @@ impl Sender {
                 ("X-Webhook-Id", id.into()),
             ]),
             "envelope" => {
-                let (t, delivery) = (DateTime::from_timestamp(time, 0).unwrap().to_rfc3339(), random_hex(8));
+                let t = DateTime::from_timestamp(time, 0).unwrap().to_rfc3339();
+                let delivery = random_hex(8);
                 let signature = text_hmac(format!("{t}\n{id}\n{delivery}\n2\n{}", hex::encode(Sha256::digest(body))));
                 with(&[
                     ("X-Webhook-Signature", format!("v1,t={t},sig={}", base64(signature))),
@@ -88,7 +92,7 @@ impl Sender {
             "calendly" => with(&[("Calendly-Webhook-Signature", format!("t={t},v1={dotted}"))]),
             "checkr" => with(&[("X-Checkr-Signature", hex::encode(plain))]),
             "greenhouse" => {
-                with(&[("Signature", format!("sha256 {}", hex::encode(plain))), ("Greenhouse-Event-ID", random_hex(8))])
+                with(&[("Signature", format!("sha256 {}", hex::encode(plain))), ("Greenhouse-Event-ID", id.into())])
             }
             "indeed-apply" => with(&[("X-Indeed-Signature", self.hmac_sha1(body))]),
             "lever" => {
@@ -117,7 +121,7 @@ impl Sender {
             "github" => with(&[
                 ("X-Hub-Signature-256", format!("sha256={}", hex::encode(plain))),
                 ("X-GitHub-Event", "push".into()),
-                ("X-GitHub-Delivery", random_hex(8)),
+                ("X-GitHub-Delivery", id.into()),
             ]),
             "hubspot" => with(&[
                 ("X-HubSpot-Signature-v3", base64(around(&format!("POST{PUBLIC_URL}"), &millis.to_string()))),
@@ -145,7 +149,7 @@ impl Sender {
             "shopify" => with(&[
                 ("X-Shopify-Hmac-Sha256", base64(plain)),
                 ("X-Shopify-Topic", "orders/paid".into()),
-                ("X-Shopify-Webhook-Id", random_hex(8)),
+                ("X-Shopify-Webhook-Id", id.into()),
             ]),
             "slack" => with(&[
                 ("X-Slack-Signature", format!("v0={}", hex_after(format!("v0:{t}:")))),
@@ -159,7 +163,8 @@ impl Sender {
             "stripe" => with(&[("Stripe-Signature", format!("t={t},v1={dotted},v0={}", random_hex(32)))]),
             "twilio" => {
                 let query = format!("?bodySHA256={}", hex::encode(Sha256::digest(body)));
-                let signed = with(&[("X-Twilio-Signature", self.hmac_sha1(format!("{PUBLIC_URL}{query}")))]);
+                let signature = self.hmac_sha1(format!("{PUBLIC_URL}{query}"));
+                let signed = with(&[("X-Twilio-Signature", signature), ("I-Twilio-Idempotency-Token", id.into())]);
                 Request { path: request.path + &query, ..signed }
             }
             "typeform" => with(&[("Typeform-Signature", format!("sha256={}", base64(plain)))]),

@@ -13,7 +13,8 @@ use crate::support::*;
 
 /// One source for each preset, named like it.
 pub async fn every_preset(db: &Database) -> Server {
-    let (mut installation, mut settings) = (Installation::new(db).env("VERIFY_TOKEN", "a token"), String::new());
+    let mut installation = Installation::new(db).env("VERIFY_TOKEN", "a token");
+    let mut settings = String::new();
     for (index, name) in Scheme::preset_names().enumerate() {
         installation.set_env(&format!("SECRET_{index}"), Sender::of(name).secret);
         let token = if name == "meta" { r#"{ env = "VERIFY_TOKEN", id = "verify-token" },"# } else { "" };
@@ -40,6 +41,7 @@ async fn each_provider_gets_the_status_that_it_counts_as_success(db: Database) {
             "discord" => (204, 204),
             "greenhouse" | "merge" | "recruitee" | "line" | "linear" | "mailgun" | "meta" | "paddle" | "slack"
             | "twilio" | "zoom" => (200, 200),
+            "cal-com" | "teamtailor" => (202, 202),
             _ => (202, 200),
         };
         let time = unix_now();
@@ -50,8 +52,8 @@ async fn each_provider_gets_the_status_that_it_counts_as_success(db: Database) {
             assert_eq!(server.send(request).await.status, status, "{name}");
         }
     }
-    assert_eq!(db.count("webhook_events").await, 32);
-    assert_eq!(db.count("webhook_receipt_logs WHERE outcome = 'DUPLICATE'").await, 32);
+    // Four presets keep every request.
+    db.assert_outcomes(&[("OK", 36), ("DUPLICATE", 28)]).await;
 }
 
 async fn handshakes_are_answered_and_leave_a_receipt_but_no_event(db: Database) {

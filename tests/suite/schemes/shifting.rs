@@ -71,7 +71,8 @@ fn bytes_moved_between_query_and_body_are_the_same_event() {
 fn a_twilio_form_cut_or_ordered_otherwise_is_the_same_event() {
     let signature = Sender::of("twilio").hmac_sha1(format!("{PUBLIC_URL}A12B3"));
     let request = Request::new("POST", "/").header("X-Twilio-Signature", signature);
-    let identity = |body| Receiver::of("twilio").identity(&request.clone().body(body));
+    let receiver = Receiver::adjusted("twilio", "equal-bodies = 'merge'");
+    let identity = |body| receiver.identity(&request.clone().body(body));
     assert_eq!(["B=3&A=12", "A1=2&B=3", "A=12B3", "A=%312&&B=3"].map(identity), [identity("A=12&B=3"); 4]);
 }
 

@@ -10,7 +10,19 @@ use super::{
     output::{self, Columns, Format},
 };
 
-const FIELDS: &[&str] = &["name", "algorithm", "signature", "signs", "checks_time", "identity", "retries", "unsigned"];
+const FIELDS: &[&str] = &[
+    "name",
+    "algorithm",
+    "signature",
+    "signs",
+    "checks_time",
+    "identity",
+    "retries",
+    "unsigned",
+    "equal_bodies",
+    "subject",
+    "keep_headers",
+];
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
@@ -54,6 +66,15 @@ fn describe(out: &mut impl Write, scheme: &SchemeSummary) -> std::io::Result<()>
     writeln!(out, "  time       {}", if scheme.checks_time { "checked" } else { "not checked" })?;
     writeln!(out, "  identity   {}", scheme.identity)?;
     writeln!(out, "  retries    {}", scheme.retries)?;
+    if let Some(rule) = scheme.equal_bodies {
+        writeln!(out, "  no id      equal-bodies = \"{rule}\"")?;
+    }
+    if let Some(subject) = &scheme.subject {
+        writeln!(out, "  subject    {subject}")?;
+    }
+    if !scheme.keep_headers.is_empty() {
+        writeln!(out, "  keeps      {}", scheme.keep_headers.join(", "))?;
+    }
     scheme.unsigned.iter().try_for_each(|part| writeln!(out, "  unsigned   {part}"))?;
     writeln!(out)
 }

@@ -13,6 +13,7 @@ use clap::ValueHint;
 use hookproof_domain::{
     clock::{Clock, SystemClock, Timestamp},
     gateway::WebhookSecretGateway,
+    gzip,
     request::WebhookRequest,
     scheme::{Labels, Signer},
     secret::WebhookSecret,
@@ -64,8 +65,13 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let reply = post(url, &request).await?;
 
     let status = reply.status();
+    writeln!(anstream::stdout(), "{status}")?;
+    // An answer in the provider's own form tells the result in its headers.
+    for (name, value) in reply.headers().iter().filter(|(name, _)| name.as_str().starts_with("hookproof-")) {
+        writeln!(anstream::stdout(), "{name}: {}", value.as_bytes().escape_ascii())?;
+    }
     let answer = reply.text().await.context("the server's answer broke off")?;
-    writeln!(anstream::stdout(), "{status}\n{}", answer.trim_end())?;
+    writeln!(anstream::stdout(), "{}", answer.trim_end())?;
     if status.is_success() {
         return Ok(ExitCode::SUCCESS);
     }
@@ -89,6 +95,7 @@ async fn post(url: Url, request: &WebhookRequest) -> anyhow::Result<reqwest::Res
     let origin = url.origin().ascii_serialization();
     let post = client.build()?.post(url).body(request.body().clone());
     let post = request.headers().iter().fold(post, |post, (name, value)| post.header(name, value));
+    let post = if gzip::is_compressed(request.body()) { post.header("content-encoding", "gzip") } else { post };
     post.send().await.map_err(|error| {
         let what = match error.is_builder() {
             true => "an id or type cannot be sent as a header".into(),

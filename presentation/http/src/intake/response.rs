@@ -11,6 +11,7 @@ use hookproof_application::receive::{Answer, Reception, Refusal};
 use hookproof_domain::{
     clock::{Clock, SystemClock},
     id::Id,
+    scheme::Reply,
     source::Source,
     verification::{HandshakeReply, PayloadFault},
 };
@@ -33,7 +34,12 @@ struct Failure {
 pub fn respond(source: Option<&Source>, Answer { request_id, reception }: Answer) -> HttpResponse {
     let success = |usual, status, event_id| {
         let providers_own = source.and_then(|source| StatusCode::from_u16(source.scheme.success_status()?).ok());
-        json(providers_own.unwrap_or(usual), &Success { status, event_id, request_id })
+        let code = providers_own.unwrap_or(usual);
+        let success = Success { status, event_id, request_id };
+        match source.and_then(|source| source.scheme.reply()) {
+            Some(reply) => fixed(code, reply, &success),
+            None => json(code, &success),
+        }
     };
     let (status, error) = match &reception {
         Reception::Accepted { event_id } => return success(StatusCode::ACCEPTED, "accepted", event_id),
@@ -69,6 +75,17 @@ pub async fn not_found() -> HttpResponse {
 
 pub(super) fn json(status: StatusCode, body: &impl Serialize) -> HttpResponse {
     if status == StatusCode::NO_CONTENT { builder(status).finish() } else { builder(status).json(body) }
+}
+
+/// The body is the provider's, so the headers say what became of the request.
+fn fixed(status: StatusCode, reply: &Reply, success: &Success<'_>) -> HttpResponse {
+    let mut response = builder(status);
+    response.insert_header(("hookproof-status", success.status));
+    response.insert_header(("hookproof-request-id", success.request_id.to_string()));
+    if let Some(content_type) = &reply.content_type {
+        response.content_type(content_type.as_str());
+    }
+    response.body(reply.body.clone())
 }
 
 fn handshake(reply: &HandshakeReply) -> HttpResponse {

@@ -1,0 +1,34 @@
+//! What a source may change of its scheme.
+
+use super::{EqualBodies, Pattern, Reply, Scheme, SchemeError, Selector};
+
+/// A source's own answers, in place of its scheme's. The default changes nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Adjustments {
+    /// Whether equal bytes with no id are a retry.
+    pub equal_bodies: Option<EqualBodies>,
+    /// Headers to keep beside the scheme's.
+    pub keep_headers: Vec<Pattern>,
+    /// Whom or what an event is about, whatever its type.
+    pub subject: Option<Selector>,
+    /// The status for new events and duplicates.
+    pub success_status: Option<u16>,
+    /// Their answer; `Some(None)` is the usual JSON.
+    pub reply: Option<Option<Reply>>,
+}
+
+impl Scheme {
+    /// The scheme as one source uses it, under the same name and the same checks.
+    pub fn adjusted(&self, adjustments: Adjustments) -> Result<Self, SchemeError> {
+        let mut definition = self.definition.clone();
+        definition.equal_bodies = adjustments.equal_bodies.or(definition.equal_bodies);
+        definition.keep_headers.extend(adjustments.keep_headers);
+        if adjustments.subject.is_some() {
+            definition.subject = adjustments.subject;
+            definition.subject_by_type.clear();
+        }
+        definition.success_status = adjustments.success_status.or(definition.success_status);
+        definition.reply = adjustments.reply.unwrap_or(definition.reply);
+        Self::new(self.name(), definition)
+    }
+}

@@ -1,0 +1,144 @@
+//! The headers and query that stay with an event. Signatures, tokens and cookies never do.
+
+use percent_encoding::percent_decode_str;
+
+use super::{Pattern, Place, SchemeDefinition, SchemeError, Selector, Sensitive, safety::demand, selector};
+use crate::{request::Headers, verification::TRACE_HEADERS};
+
+/// The most that an event keeps of headers, and of its query. A forward sends both as headers.
+pub(crate) const KEPT_CONTEXT_BYTES: usize = 8 << 10;
+
+/// Headers that describe one connection, and those in which a proxy repeats the URL with any token in it.
+const TRANSPORT_HEADERS: &[&str] = &[
+    "connection",
+    "content-length",
+    "expect",
+    "host",
+    "keep-alive",
+    "proxy-connection",
+    "referer",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "x-envoy-original-path",
+    "x-forwarded-uri",
+    "x-original-uri",
+    "x-original-url",
+    "x-rewrite-url",
+];
+
+/// Which parts of a request's context a scheme keeps. Header names are in lower case.
+#[derive(Debug)]
+pub(crate) struct KeptContext {
+    /// The headers that hookproof reads. Only the first line counts, so only that is kept.
+    read: Vec<String>,
+    /// The whole names in `keep-headers`.
+    named: Vec<String>,
+    /// The starts of names in `keep-headers`.
+    prefixes: Vec<String>,
+    /// Where the scheme has its signature, nonce and tokens, whatever they are called.
+    private: Vec<Place>,
+}
+
+/// What fitted in [`KEPT_CONTEXT_BYTES`].
+pub(crate) struct Fitted<T> {
+    pub(crate) kept: T,
+    /// How many values did not.
+    pub(crate) left_out: usize,
+}
+
+impl KeptContext {
+    pub(super) fn of(definition: &SchemeDefinition) -> Result<Self, SchemeError> {
+        let tokens = definition.handshakes.iter().filter_map(|handshake| handshake.verify_token.as_ref());
+        let signed_token = definition.id.iter().filter(|_| definition.unsigned_body);
+        let private =
+            [&definition.signature.from].into_iter().chain(&definition.nonce).chain(tokens).chain(signed_token);
+        let private = private.flat_map(Selector::places).cloned().collect();
+        let mut context = Self { read: Vec::new(), named: Vec::new(), prefixes: Vec::new(), private };
+
+        let recorded = definition.recorded_fields().map(|(_, field)| field);
+        let signed = definition.signed.fields().map(|(field, _)| field);
+        let own = recorded.chain(signed).flat_map(Selector::headers);
+        for name in ["content-type", "content-encoding"].into_iter().chain(own).chain(TRACE_HEADERS) {
+            let name = name.to_ascii_lowercase();
+            if !context.is_private_header(&name) && !context.is_listed(&name) {
+                context.read.push(name);
+            }
+        }
+        definition.keep_headers.iter().try_for_each(|pattern| context.add(pattern))?;
+        Ok(context)
+    }
+
+    /// The headers that an event keeps. Those that are listed by name have the first claim on the room.
+    pub(crate) fn headers(&self, sent: &Headers) -> Fitted<Headers> {
+        let read = self.read.iter().filter_map(|name| Some((name.as_str(), sent.first(name)?)));
+        let named = self.named.iter().flat_map(|name| sent.values(name).map(|value| (name.as_str(), value)));
+        let matched = sent.iter().filter(|(name, _)| self.matches_prefix(name));
+        fit(read.chain(named).chain(matched), |(name, value)| name.len() + value.len())
+    }
+
+    /// The query as it was sent, without its private parameters.
+    pub(crate) fn query(&self, sent: &str) -> Fitted<String> {
+        let parameters = sent.split('&').filter(|parameter| !sent.is_empty() && !self.is_private_parameter(parameter));
+        let Fitted::<Vec<_>> { kept, left_out } = fit(parameters, |parameter| parameter.len() + 1);
+        Fitted { kept: kept.join("&"), left_out }
+    }
+
+    fn add(&mut self, pattern: &Pattern) -> Result<(), SchemeError> {
+        demand!(selector::is_header_name(pattern.as_str()), "`keep-headers` must hold names of headers, with no value");
+        if let Some(prefix) = pattern.prefix() {
+            self.prefixes.push(prefix.to_ascii_lowercase());
+            return Ok(());
+        }
+        let name = pattern.as_str().to_ascii_lowercase();
+        demand!(
+            !self.is_private_header(&name),
+            "`keep-headers` names {pattern}, which holds a signature, token or cookie and is never kept; remove it"
+        );
+        demand!(
+            !TRANSPORT_HEADERS.contains(&name.as_str()),
+            "`keep-headers` names {pattern}, which describes the connection or repeats the URL; remove it"
+        );
+        if !self.is_listed(&name) {
+            self.named.push(name);
+        }
+        Ok(())
+    }
+
+    fn is_listed(&self, name: &str) -> bool {
+        self.read.iter().chain(&self.named).any(|listed| listed == name)
+    }
+
+    fn matches_prefix(&self, name: &str) -> bool {
+        self.prefixes.iter().any(|prefix| name.starts_with(prefix))
+            && !self.is_listed(name)
+            && !TRANSPORT_HEADERS.contains(&name)
+            && !self.is_private_header(name)
+    }
+
+    fn is_private_header(&self, name: &str) -> bool {
+        let is_here = |place: &Place| matches!(place, Place::Header(own) if own.as_str().eq_ignore_ascii_case(name));
+        self.private.iter().any(is_here) || Sensitive::of(name).is_some()
+    }
+
+    fn is_private_parameter(&self, parameter: &str) -> bool {
+        let encoded = parameter.split_once('=').map_or(parameter, |(name, _)| name).replace('+', " ");
+        let name = percent_decode_str(&encoded).decode_utf8_lossy();
+        let is_here = |place: &Place| matches!(place, Place::Query(own) if *own == name);
+        self.private.iter().any(is_here) || Sensitive::of(&name).is_some()
+    }
+}
+
+fn fit<T, All: FromIterator<T>>(values: impl Iterator<Item = T>, bytes: impl Fn(&T) -> usize) -> Fitted<All> {
+    let mut room = KEPT_CONTEXT_BYTES;
+    let mut left_out = 0;
+    let fits = |value: &T| {
+        let rest = room.checked_sub(bytes(value));
+        room = rest.unwrap_or(room);
+        left_out += usize::from(rest.is_none());
+        rest.is_some()
+    };
+    let kept = values.filter(fits).collect();
+    Fitted { kept, left_out }
+}
