@@ -1,10 +1,9 @@
 //! Events: accepted webhooks, each stored once.
 
-use async_trait::async_trait;
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{clock::Timestamp, id::Id, store::StoreError, verification::VerifiedWebhook};
+use crate::{clock::Timestamp, id::Id};
 
 /// A stored event, without its body.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -80,47 +79,4 @@ pub enum UnsignedPart {
     Type,
     /// The whole body.
     Body,
-}
-
-/// An event about to be stored. Only verification can make the webhook in it.
-#[derive(Debug, Clone, Copy)]
-pub struct NewEvent<'a> {
-    /// The id of the receipt that accepts it.
-    pub id: Id,
-    /// When it was accepted.
-    pub received_at: Timestamp,
-    /// When an inline handler completed it; `None` queues it.
-    pub processed_at: Option<Timestamp>,
-    /// What was verified.
-    pub webhook: &'a VerifiedWebhook,
-}
-
-/// Where accepted events are stored.
-#[async_trait]
-pub trait Inbox<Tx>: Send + Sync {
-    /// Stores events whose identities this transaction has claimed, with their exact bytes.
-    async fn store(&self, transaction: &Tx, events: &[NewEvent<'_>]) -> Result<(), StoreError>;
-}
-
-impl NewEvent<'_> {
-    /// The event as it reads once stored.
-    pub fn to_event(self) -> Event {
-        let summary = self.webhook.summary();
-        Event {
-            id: self.id,
-            source: self.webhook.source().to_string(),
-            event_id: summary.event_id.clone(),
-            event_type: summary.event_type.clone(),
-            subject: summary.subject.clone(),
-            status: if self.processed_at.is_some() { EventStatus::Completed } else { EventStatus::Pending },
-            attempts: self.processed_at.is_some().into(),
-            received_at: self.received_at,
-            occurred_at: summary.occurred_at,
-            processed_at: self.processed_at,
-            erased_at: None,
-            last_error: None,
-            trace_id: summary.trace_id.clone(),
-            unsigned: summary.unsigned.clone(),
-        }
-    }
 }

@@ -2,16 +2,13 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::{key_claim::KeyRepository, source::SourceName};
+use crate::source::SourceName;
 
 /// The key under which an event is stored once: a digest of its source and of what the event is known by.
 ///
 /// The digest is part of the stored format. Changing it would make every old capture new again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity([u8; 32]);
-
-/// Records which identities already have an event.
-pub trait WebhookIdentityRepository<Tx>: KeyRepository<Tx, Identity> {}
 
 impl Identity {
     /// The identity of the event to which the sender gave this signed id, of any length.

@@ -102,6 +102,12 @@ pub trait WebhookReceiptLogRepository<Tx>: Send + Sync {
     async fn add_counts(&self, transaction: &Tx, receipts: &[&Receipt]) -> Result<(), StoreError>;
 }
 
+/// Keeps strangers from filling the disk with receipts.
+pub trait ReceiptAllowance: Send + Sync {
+    /// Whether this receipt, which is not `OK`, may have a row of its own. Each yes uses some of the allowance.
+    fn allows(&self, receipt: &Receipt) -> bool;
+}
+
 impl Receipt {
     /// The receipt of a request of which nothing more is known.
     pub fn new(received_at: Timestamp, source: String, outcome: Outcome) -> Self {

@@ -1,91 +1,245 @@
-//! The four steps of verification, in their fixed order.
+//! The four steps of verification, in their fixed order, and the receipt.
+//!
+//! ```text
+//! verify = examine:  1 header format -> 2 time skew -> 3 signature
+//!        + conclude: 4 nonce insert -> a receipt, for success and failure alike
+//! ```
+//!
+//! Intake calls the two halves apart, so that many requests can be concluded in one transaction.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use futures_util::future::try_join;
 
 use crate::{
     clock::Timestamp,
     gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
-    identity::WebhookIdentityRepository,
-    nonce::WebhookNonceRepository,
+    id::Id,
+    nonce::{Keys, WebhookNonceRepository},
+    receipt::{Receipt, ReceiptAllowance, WebhookReceiptLogRepository},
     request::WebhookRequest,
+    secret::WebhookSecret,
     source::Source,
     store::StoreError,
-    verification::{self, Examination, Rejection, RejectionReason, VerifiedWebhook},
+    text,
+    verification::{
+        Arrival, Claim, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedWebhook,
+        facts, handshake, payload,
+    },
 };
 
-/// Verifies webhooks: header format, time skew, signature, and then the insert of nonce and identity.
+/// Verifies webhooks, and writes a receipt for each.
 ///
 /// It opens and commits no transaction. A nonce is used up only if the caller commits, together with the work that
 /// the nonce guards.
 pub struct WebhookVerificationDomainService<Tx> {
     /// Where secrets come from.
     pub secrets: Arc<dyn WebhookSecretGateway>,
-    /// Where the tolerance comes from.
+    /// Where the tolerance and the nonce retention come from.
     pub policy: Arc<dyn WebhookPolicyGateway>,
-    /// The used nonces.
+    /// The used nonces and identities.
     pub nonces: Arc<dyn WebhookNonceRepository<Tx>>,
-    /// The identities that have an event.
-    pub identities: Arc<dyn WebhookIdentityRepository<Tx>>,
+    /// The receipt log.
+    pub receipts: Arc<dyn WebhookReceiptLogRepository<Tx>>,
+    /// Tells when failures are a flood, and share a receipt.
+    pub allowance: Arc<dyn ReceiptAllowance>,
 }
 
-/// The result of step 4.
-#[derive(Debug, Clone)]
-pub enum Admission {
-    /// The nonce and the identity were both free, and are now used up.
-    New,
-    /// The identity has an event already. Nothing is used up.
-    Duplicate,
-    /// The nonce was taken. Nothing is used up.
-    Rejected(Rejection),
+/// An event that has passed all four steps. Only step 4 can make one, and the inbox takes nothing else.
+#[derive(Debug)]
+pub struct Admitted {
+    id: Id,
+    received_at: Timestamp,
+    webhook: Arc<VerifiedWebhook>,
+}
+
+/// A request could not be verified. A rejection is not an error: it is a result, with a receipt.
+#[derive(Debug, thiserror::Error)]
+pub enum VerifyError {
+    /// The secrets or the policy could not be read.
+    #[error(transparent)]
+    Gateway(#[from] GatewayError),
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
 impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
-    /// Steps 1 to 3 and the payload rules, as of the time `at`. They need no store.
-    pub async fn examine(
+    /// Takes a request through the four steps and writes its receipt, in the caller's transaction.
+    pub async fn verify(
         &self,
-        source: &Source,
-        request: &WebhookRequest,
-        at: Timestamp,
-    ) -> Result<Examination, GatewayError> {
-        let tolerance = self.policy.timestamp_tolerance(&source.name).await?;
-        let secrets = self.secrets.secrets(&source.name).await?;
-        Ok(verification::examine(source, request, &secrets, tolerance, at))
+        transaction: &Tx,
+        arrival: Arrival<'_>,
+    ) -> Result<(Verification, Option<Admitted>), VerifyError> {
+        let mut verification = self.examine(arrival).await?;
+        let admitted = self.conclude(transaction, &mut [&mut verification], arrival.at).await?.pop();
+        Ok((verification, admitted))
     }
 
-    /// Step 4 for a group, with the results of taking its webhooks one by one, in order.
+    /// Steps 1 to 3, which need no store.
+    pub async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {
+        let Arrival { source, request, at, .. } = arrival;
+        let tolerance = self.policy.timestamp_tolerance(&source.name);
+        let secrets = self.secrets.secrets(&source.name);
+        let (tolerance, secrets) = try_join(tolerance, secrets).await?;
+        Ok(Verification::examined(arrival, examine(source, request, &secrets, tolerance, at)))
+    }
+
+    /// Step 4 for those of a group that got that far, and then a receipt for all. Returns the new events.
+    ///
+    /// After a rollback it can be run again on the same group.
+    pub async fn conclude(
+        &self,
+        transaction: &Tx,
+        group: &mut [&mut Verification],
+        now: Timestamp,
+    ) -> Result<Vec<Admitted>, StoreError> {
+        let admitted = self.insert_nonces(transaction, group, now).await?;
+        self.write_receipts(transaction, group).await?;
+        Ok(admitted)
+    }
+
+    /// How long a nonce stays used up.
+    pub async fn nonce_retention(&self) -> Result<Duration, GatewayError> {
+        self.policy.nonce_retention().await
+    }
+
+    /// Step 4, with the results of taking the group's requests one by one, in order.
     ///
     /// The nonce header is not signed, so whoever captures a request can resend it under a new nonce: the identity is
     /// what stops that. Keys are claimed for the group as a whole, not for each request, since a request that loses
     /// on one key must leave its other key to a later request of the same group.
-    pub async fn admit(
+    async fn insert_nonces(
         &self,
         transaction: &Tx,
-        webhooks: &[&VerifiedWebhook],
-        at: Timestamp,
-    ) -> Result<Vec<Admission>, StoreError> {
-        let nonces = webhooks.iter().filter_map(|webhook| webhook.nonce()).cloned().collect();
-        let mut free_nonces = self.nonces.claim(transaction, nonces, at).await?;
-        let has_free_nonce =
-            |webhook: &VerifiedWebhook, free: &BTreeSet<_>| webhook.nonce().is_none_or(|nonce| free.contains(nonce));
+        group: &mut [&mut Verification],
+        now: Timestamp,
+    ) -> Result<Vec<Admitted>, StoreError> {
+        let mut wanted = Keys::default();
+        for webhook in group.iter().filter_map(|verification| verification.webhook()) {
+            wanted.nonces.extend(webhook.nonce().cloned());
+            wanted.identities.insert(webhook.identity());
+        }
+        let mut free = self.nonces.claim(transaction, wanted, now).await?;
 
-        let hopeful = webhooks.iter().filter(|webhook| has_free_nonce(webhook, &free_nonces));
-        let identities = hopeful.map(|webhook| webhook.identity()).collect();
-        let mut free_identities = self.identities.claim(transaction, identities, at).await?;
-
-        let decide = |webhook: &&VerifiedWebhook| {
-            if !has_free_nonce(webhook, &free_nonces) {
-                Admission::Rejected(Rejection::new(RejectionReason::NonceReused, "the nonce has been used before"))
-            } else if free_identities.remove(&webhook.identity()) {
-                webhook.nonce().map(|nonce| free_nonces.remove(nonce));
-                Admission::New
+        let mut admitted = Vec::with_capacity(group.len());
+        for verification in group {
+            let Some(webhook) = verification.webhook().cloned() else { continue };
+            let event_id = webhook.summary().event_id.clone();
+            if webhook.nonce().is_some_and(|nonce| !free.nonces.contains(nonce)) {
+                verification.find_nonce_reused();
+            } else if !free.identities.remove(&webhook.identity()) {
+                verification.find_duplicate(event_id);
             } else {
-                Admission::Duplicate
+                if let Some(nonce) = webhook.nonce() {
+                    free.nonces.remove(nonce);
+                }
+                verification.accept(event_id);
+                let Receipt { request_id, received_at, .. } = *verification.receipt();
+                admitted.push(Admitted { id: request_id, received_at, webhook });
             }
-        };
-        let admissions = webhooks.iter().map(decide).collect();
+        }
+        self.nonces.release(transaction, free).await?;
+        Ok(admitted)
+    }
 
-        self.nonces.release(transaction, free_nonces).await?;
-        self.identities.release(transaction, free_identities).await?;
-        Ok(admissions)
+    async fn write_receipts(&self, transaction: &Tx, group: &mut [&mut Verification]) -> Result<(), StoreError> {
+        let mut own = Vec::with_capacity(group.len());
+        let mut shared = BTreeMap::new();
+        for verification in group {
+            if verification.has_own_receipt(&*self.allowance) {
+                own.push(verification.receipt());
+            } else {
+                let receipt = verification.receipt().shared();
+                shared.entry(receipt.request_id).or_insert(Receipt { count: 0, ..receipt }).count += 1;
+            }
+        }
+        self.receipts.append(transaction, &own).await?;
+        self.receipts.add_counts(transaction, &shared.values().collect::<Vec<_>>()).await
     }
 }
+
+/// Steps 1 to 3 with these secrets, and what follows from them: a handshake's reply, or the scheme's payload rules.
+pub fn examine(
+    source: &Source,
+    request: &WebhookRequest,
+    secrets: &[WebhookSecret],
+    tolerance: Duration,
+    now: Timestamp,
+) -> Examination {
+    let reader = Reader::of(source, request);
+    let mut facts = Facts::default();
+    if let Some(verdict) = handshake::before_signature(&reader, secrets, now) {
+        facts::read(&reader, &mut facts);
+        return Examination { facts, verdict };
+    }
+    let passed = first_three_steps(source, &reader, secrets, tolerance, now, &mut facts.skew_seconds);
+    facts::read(&reader, &mut facts);
+    let verdict = match passed {
+        Ok((claim, secret)) => {
+            facts.key_id = Some(text::bounded(secret.id(), text::LABEL_BYTES));
+            handshake::after_signature(&reader, secret)
+                .unwrap_or_else(|| payload::judge(source, &reader, &claim, &mut facts))
+        }
+        Err(rejection) => Verdict::Rejected(rejection),
+    };
+    Examination { facts, verdict }
+}
+
+/// Steps 1 to 3 alone, which give the secret that matched. The body is parsed only if the signature or time is in it.
+pub fn authenticate<'a>(
+    source: &Source,
+    request: &WebhookRequest,
+    secrets: &'a [WebhookSecret],
+    tolerance: Duration,
+    now: Timestamp,
+) -> Result<&'a WebhookSecret, Rejection> {
+    let reader = Reader::of(source, request);
+    first_three_steps(source, &reader, secrets, tolerance, now, &mut None).map(|(_, secret)| secret)
+}
+
+fn first_three_steps<'r, 's>(
+    source: &Source,
+    reader: &'r Reader<'_>,
+    secrets: &'s [WebhookSecret],
+    tolerance: Duration,
+    now: Timestamp,
+    skew_seconds: &mut Option<i64>,
+) -> Result<(Claim<'r>, &'s WebhookSecret), Rejection> {
+    let fails = |reason| move |detail: String| Rejection::new(reason, detail);
+
+    // Step 1: header format.
+    let claim = Claim::read(reader).map_err(fails(RejectionReason::MalformedHeader))?;
+
+    // Step 2: time skew.
+    *skew_seconds = claim.time.map(|time| time.skew(now));
+    if let Some(time) = claim.time.filter(|_| source.scheme.checks_time()) {
+        time.check(now, tolerance).map_err(fails(RejectionReason::TimestampOutOfRange))?;
+    }
+
+    // Step 3: signature.
+    let secret = claim.prove(reader, source.public_url.as_deref(), secrets, now);
+    let secret = secret.map_err(fails(RejectionReason::SignatureMismatch))?;
+
+    Ok((claim, secret))
+}
+
+impl Admitted {
+    /// The id of the receipt that accepted it, which is the event's too.
+    pub fn id(&self) -> Id {
+        self.id
+    }
+
+    /// When it was accepted.
+    pub fn received_at(&self) -> Timestamp {
+        self.received_at
+    }
+
+    /// What was verified.
+    pub fn webhook(&self) -> &VerifiedWebhook {
+        &self.webhook
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -10,18 +10,29 @@ pub trait Transactions<Tx>: Send + Sync {
     /// A new transaction. It takes a connection at its first statement, not before.
     fn begin(&self, lane: Lane) -> Tx;
 
-    /// Makes the transaction durable. After [`Failure::Unavailable`] it is unknown whether it committed.
+    /// A new transaction that takes every key it claims to be free, which saves asking the store.
+    ///
+    /// If one was not, it fails with [`Failure::Taken`], at the latest when it commits. Nothing that it has decided
+    /// may be acted on until it is flushed or committed.
+    fn begin_hopeful(&self, lane: Lane) -> Tx;
+
+    /// Sends the writes that the transaction has held back to save round trips.
+    async fn flush(&self, transaction: &Tx) -> Result<(), StoreError>;
+
+    /// Makes the transaction durable. After any failure but [`Failure::InDoubt`] it has rolled back.
     async fn commit(&self, transaction: Tx) -> Result<(), StoreError>;
 
     /// Undoes the transaction, and returns once its locks are free or its connection is given up.
     async fn rollback(&self, transaction: Tx);
 }
 
-/// Whose work a statement is. Intake has connections that the other lanes cannot take.
+/// Whose work a statement is. Each lane has connections that the others cannot take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
     /// A sender is waiting: a statement is given up after seconds.
     Intake,
+    /// The same, but a host's handler runs in the transaction, so it may stay open for long.
+    Inline,
     /// Consumers, cleanup and operators' changes: a statement is given up after a minute.
     Work,
     /// Operators' questions, which may scan a whole table.
@@ -47,8 +58,12 @@ pub enum Failure {
     Conflict,
     /// The store is down, hung, full or read-only: any statement would have failed.
     Unavailable,
+    /// The store failed during a commit, which may have gone through.
+    InDoubt,
     /// The store refused this statement; others may work.
     Refused,
+    /// The store refused this statement because a row has its key already.
+    Taken,
 }
 
 /// How often a transaction that keeps meeting [`Failure::Conflict`] is run before giving up.
@@ -58,5 +73,10 @@ impl StoreError {
     /// An error that has no database code.
     pub fn new(failure: Failure, message: impl Into<String>) -> Self {
         Self { failure, code: None, message: message.into() }
+    }
+
+    /// The store was waited for in vain.
+    pub fn late() -> Self {
+        Self::new(Failure::Unavailable, "the database did not answer in time")
     }
 }

@@ -12,8 +12,9 @@ use hmac::{Hmac, KeyInit, Mac};
 use hookproof_domain::{
     scheme::{Scheme, Signer},
     secret::WebhookSecret,
+    service::{authenticate, examine},
     source::Source,
-    verification::{Verdict, authenticate, examine},
+    verification::Verdict,
 };
 use reqwest::header::{HeaderMap, HeaderName};
 use sha2::Sha256;

@@ -11,8 +11,9 @@ use hookproof_domain::{
     request::WebhookRequest,
     scheme::{Adjustments, EqualBodies, Scheme, Signer},
     secret::WebhookSecret,
+    service::examine,
     source::Source,
-    verification::{Verdict, VerifiedWebhook, examine},
+    verification::{Verdict, VerifiedWebhook},
 };
 use serde_json::Value;
 

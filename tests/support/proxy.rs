@@ -81,9 +81,18 @@ impl Proxy {
     }
 }
 
-/// Whether this is a `COMMIT` of any form: four bytes of header, `COM_QUERY` (3) and the statement.
-fn is_commit(packet: &[u8]) -> bool {
-    packet.get(4..).is_some_and(|command| command.starts_with(b"\x03COMMIT"))
+/// Whether these bytes end a text whose last statement is a `COMMIT`. Values are sent as hex, so none can pose as one.
+fn is_commit(bytes: &[u8]) -> bool {
+    bytes.windows(7).any(|window| window == b";COMMIT" || window == b"\x03COMMIT")
+}
+
+/// Reads one packet. An `OK` is a zero, two numbers of variable length and the status, which says whether more follow.
+async fn has_more_answers(backend: &mut TcpStream) -> io::Result<bool> {
+    const MORE_RESULTS: u8 = 8;
+    let mut packet = vec![0; (backend.read_u32_le().await? & 0xff_ffff) as usize];
+    backend.read_exact(&mut packet).await?;
+    let after_number = |at: usize| at + if packet[at] == 0xfc { 3 } else { 1 };
+    Ok(packet[0] == 0 && packet[after_number(after_number(1))] & MORE_RESULTS != 0)
 }
 
 async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Arc<AtomicUsize>) -> io::Result<()> {
@@ -117,8 +126,8 @@ async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Ar
                 if matches!(fault, Fault::DropBeforeCommit | Fault::DropAfterCommit) && is_commit(bytes) {
                     if fault == Fault::DropAfterCommit {
                         backend.write_all(bytes).await?;
-                        // Its answer shows that the commit is done.
-                        backend.read_u8().await?;
+                        // Each statement of the text has an answer, and the last shows that the commit is done.
+                        while has_more_answers(&mut backend).await? {}
                     }
                     cut.fetch_add(1, SeqCst);
                     return Ok(());

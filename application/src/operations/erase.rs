@@ -11,7 +11,8 @@ use hookproof_domain::{
     history::{Erasure, Selection, claimed_subject},
     id::Id,
     kept_rejection::KeptRejection,
-    verification::{self, Facts},
+    service,
+    verification::Facts,
 };
 use memchr::memmem;
 use serde::Serialize;
@@ -143,7 +144,7 @@ impl Operations {
     /// What a rejected request says of itself, and its subject. Without its source, only its receipt can tell.
     async fn claims(&self, kept: &KeptRejection) -> Result<(Facts, Option<String>), OperationError> {
         if let Some(source) = self.sources().get(kept.source.as_str()) {
-            let examined = verification::examine(source, &kept.request, &[], Duration::ZERO, kept.received_at);
+            let examined = service::examine(source, &kept.request, &[], Duration::ZERO, kept.received_at);
             return Ok((examined.facts, claimed_subject(source, &kept.request)));
         }
         let receipt = self.parts.receipts.find(&[kept.request_id]).await?.pop();

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use hookproof_domain::{
     clock::{Clock, Timestamp},
-    gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+    gateway::{GatewayError, WebhookSecretGateway},
     history::{BadFilter, EventHistory, FromParams, KeptRejectionReader, Params, ReceiptHistory},
     source::Sources,
     store::StoreError,
@@ -41,10 +41,8 @@ pub struct OperationsParts {
     pub events: Arc<dyn EventHistory>,
     /// Reads kept rejections.
     pub kept: Arc<dyn KeptRejectionReader>,
-    /// The sources' secrets. Only `explain` and `recover` ask for them.
+    /// The sources' secrets. Only `explain` asks for them here.
     pub secrets: Arc<dyn WebhookSecretGateway>,
-    /// The tolerance.
-    pub policy: Arc<dyn WebhookPolicyGateway>,
     /// Tells the time.
     pub clock: Arc<dyn Clock>,
     /// Is told of events that were recovered or replayed.

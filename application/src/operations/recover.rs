@@ -3,22 +3,20 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
-    net::IpAddr,
 };
 
 use hookproof_domain::{
-    clock::Timestamp,
     history::{BadFilter, Period, Recovery},
+    id::Id,
     identity::Identity,
     kept_rejection::{KEPT_FOR, KeptRejection},
     receipt::Outcome,
     source::Source,
-    verification::{self, Examination, Facts, Verdict, VerifiedWebhook},
+    verification::{Arrival, Reception, Verification},
 };
 use serde::Serialize;
 
 use super::{OperationError, Operations, counted, remarks};
-use crate::receive::Entry;
 
 /// What a recovery did or, in a dry run, would do.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -38,13 +36,10 @@ pub struct Recovered {
 }
 
 /// A kept rejection that has passed steps 1 to 3.
-pub(super) struct Verified<'a> {
-    pub(super) kept: &'a KeptRejection,
-    source: &'a Source,
-    facts: Facts,
-    webhook: VerifiedWebhook,
-    client_ip: Option<IpAddr>,
-    at: Timestamp,
+pub(super) struct Verified {
+    /// The id that it is kept under.
+    pub(super) kept: Id,
+    pub(super) verification: Verification,
 }
 
 impl Operations {
@@ -84,36 +79,32 @@ impl Operations {
         source.map(AsRef::as_ref).ok_or_else(|| BadFilter::value("source", name, &format!("one of {}", names())))
     }
 
-    async fn examine_again<'a>(
+    async fn examine_again(
         &self,
-        source: &'a Source,
-        batch: &'a [KeptRejection],
+        source: &Source,
+        batch: &[KeptRejection],
         report: &mut Recovered,
-    ) -> Result<Vec<Verified<'a>>, OperationError> {
-        let secrets = self.parts.secrets.secrets(&source.name).await?;
-        let tolerance = self.parts.policy.timestamp_tolerance(&source.name).await?;
+    ) -> Result<Vec<Verified>, OperationError> {
+        let ids: Vec<_> = batch.iter().map(|kept| kept.request_id).collect();
+        let rejected = self.parts.receipts.find(&ids).await?.into_iter();
+        let senders: BTreeMap<_, _> = rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect();
         let mut verified = Vec::new();
         for kept in batch {
-            let Examination { facts, verdict } =
-                verification::examine(source, &kept.request, &secrets, tolerance, kept.received_at);
-            match verdict {
-                Verdict::Verified(webhook) => {
-                    let webhook = webhook.without_nonce();
-                    verified.push(Verified { kept, source, facts, webhook, client_ip: None, at: self.now() });
+            let client_ip = senders.get(&kept.request_id).copied();
+            let arrival = Arrival { source, request: &kept.request, client_ip, at: kept.received_at };
+            let verification = self.writes.examine(arrival).await?.recovered(kept.request_id, self.now());
+            match verification.reception() {
+                _ if verification.webhook().is_some() => {
+                    verified.push(Verified { kept: kept.request_id, verification })
                 }
-                Verdict::Rejected(_) => report.still_rejected += 1,
-                Verdict::Handshake(_) | Verdict::InvalidPayload(..) => report.invalid += 1,
+                Reception::Rejected(_) => report.still_rejected += 1,
+                _ => report.invalid += 1,
             }
         }
         Ok(verified)
     }
 
-    async fn admit(&self, mut verified: Vec<Verified<'_>>) -> Result<Vec<Outcome>, OperationError> {
-        let ids: Vec<_> = verified.iter().map(|verified| verified.kept.request_id).collect();
-        let rejected = self.parts.receipts.find(&ids).await?.into_iter();
-        let senders: BTreeMap<_, _> = rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect();
-        verified.iter_mut().for_each(|verified| verified.client_ip = senders.get(&verified.kept.request_id).copied());
-
+    async fn admit(&self, verified: Vec<Verified>) -> Result<Vec<Outcome>, OperationError> {
         let receipts = self.writes.recover(&verified, self.now()).await?;
         for receipt in receipts.iter().filter(|receipt| receipt.outcome == Outcome::Ok) {
             self.parts.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
@@ -125,23 +116,13 @@ impl Operations {
     /// The outcomes that [`Self::admit`] would give, if the identities in `seen` had been admitted before.
     async fn foresee(
         &self,
-        verified: &[Verified<'_>],
+        verified: &[Verified],
         seen: &mut BTreeSet<Identity>,
     ) -> Result<Vec<Outcome>, OperationError> {
-        let identities: Vec<_> = verified.iter().map(|verified| verified.webhook.identity()).collect();
+        let webhooks = verified.iter().filter_map(|verified| verified.verification.webhook());
+        let identities: Vec<_> = webhooks.map(|webhook| webhook.identity()).collect();
         seen.extend(self.parts.events.taken(&identities).await?);
         Ok(identities.into_iter().map(|new| if seen.insert(new) { Outcome::Ok } else { Outcome::Duplicate }).collect())
-    }
-}
-
-impl Verified<'_> {
-    /// Its entry, with a new receipt.
-    pub(super) fn entry(&self) -> Entry {
-        let verdict = Verdict::Verified(Box::new(self.webhook.clone()));
-        let examination = Examination { facts: self.facts.clone(), verdict };
-        let mut entry = Entry::examined(self.source, &self.kept.request, examination, self.at);
-        entry.receipt.client_ip = self.client_ip;
-        entry
     }
 }
 

@@ -6,14 +6,20 @@ use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
     event::EventStatus,
+    gateway::GatewayError,
     history::{EventEditor, EventState, KeptRejectionRepository, Tally, TallyRepository},
     id::Id,
+    inbox::Handling,
     receipt::Receipt,
     store::{StoreError, Transactions},
+    verification::{Arrival, Verification},
 };
 
 use super::{recover::Verified, replay};
-use crate::{receive::Recorder, transact::transact};
+use crate::{
+    receive::{Entry, Recorder},
+    transact::transact,
+};
 
 /// What [`Operations`](super::Operations) writes through.
 pub struct OperationsWriter<Tx> {
@@ -46,8 +52,11 @@ pub(super) trait Writes: Send + Sync {
     /// Deletes a batch of kept rejections that are past their time, and returns how many.
     async fn expire(&self, now: Timestamp) -> Result<u64, StoreError>;
 
+    /// Steps 1 to 3, by the service that [`Self::recover`] goes on with.
+    async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError>;
+
     /// Turns kept rejections into events, and returns the new receipts. Those that are no longer kept get none.
-    async fn recover(&self, verified: &[Verified<'_>], now: Timestamp) -> Result<Vec<Receipt>, StoreError>;
+    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Receipt>, StoreError>;
 
     /// Stores a step of tallying, unless another instance has.
     async fn tally(&self, step: &TallyStep) -> Result<(), StoreError>;
@@ -102,22 +111,21 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
         transact(&*self.transactions, |transaction| async move { self.kept.expire(&transaction, now).await }).await
     }
 
-    async fn recover(&self, verified: &[Verified<'_>], now: Timestamp) -> Result<Vec<Receipt>, StoreError> {
-        let ids = &verified.iter().map(|verified| verified.kept.request_id).collect::<Vec<_>>();
+    async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {
+        self.recorder.service.examine(arrival).await
+    }
+
+    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Receipt>, StoreError> {
+        let ids = &verified.iter().map(|verified| verified.kept).collect::<Vec<_>>();
         transact(&*self.transactions, |transaction| async move {
             // Whoever deletes a kept row decides its fate, so neither a second recovery nor an erasure is overtaken.
             let freed = self.kept.remove(&transaction, ids).await?;
             let won: BTreeSet<_> = freed.iter().map(|freed| freed.id).collect();
-            let won: Vec<_> = verified.iter().filter(|verified| won.contains(&verified.kept.request_id)).collect();
-            let mut entries: Vec<_> = won.iter().map(|verified| verified.entry()).collect();
-            self.recorder.admit(&transaction, &mut entries, now).await?;
-            for (entry, verified) in entries.iter_mut().zip(won) {
-                entry.receipt.detail =
-                    Some(format!("recovered from the rejected request {}", verified.kept.request_id));
-            }
-            self.recorder.write(&transaction, &entries, None).await?;
+            let won = verified.iter().filter(|verified| won.contains(&verified.kept));
+            let mut entries: Vec<Entry> = won.map(|verified| verified.verification.clone().into()).collect();
+            self.recorder.record(&transaction, &mut entries, Handling::Queued, now).await?;
             self.kept.free_room(&transaction, &freed).await?;
-            Ok(entries.into_iter().map(|entry| entry.receipt).collect())
+            Ok(entries.iter().map(|entry| entry.receipt().clone()).collect())
         })
         .await
     }

@@ -1,109 +1,143 @@
-//! Hands the waiting requests to writers. No request waits for company: a lone one is a group of one.
+//! Hands the waiting requests to writers, in groups of even size. A request that finds no writer at work never waits.
 
-use std::{mem, sync::Arc, time::Duration};
-
-use hookproof_domain::store::StoreError;
-use parking_lot::Mutex;
-use tokio::{
-    sync::{Semaphore, oneshot, watch},
-    task::JoinSet,
-    time::{Instant, sleep_until, timeout_at},
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
+use hookproof_domain::{store::StoreError, verification::Answer};
+use parking_lot::Mutex;
+use tokio::{
+    runtime::Handle,
+    sync::oneshot,
+    time::{sleep, timeout_at},
+};
+use tokio_util::task::TaskTracker;
+
 use super::{
-    Answer, Entry,
-    entry::ANSWER_WITHIN,
-    line::{Length, Line, Reply},
-    log::{Attempted, RequestLog},
+    entry::{ANSWER_WITHIN, Entry},
+    line::{Job, Line, Reply},
+    log::Attempted,
+    pace::Pace,
     writer::Writer,
 };
 
-pub(super) struct Groups {
-    line: Arc<Mutex<Line>>,
-    /// Rung only when the line's [`Length`] changes, since waking another thread costs more than verifying a request.
-    bell: watch::Sender<()>,
-    /// Places for verified requests and for all others, apart, so that a flood cannot crowd out valid ones.
-    places: [Arc<Semaphore>; 2],
+pub(super) struct Groups<Tx> {
+    writer: Arc<Writer<Tx>>,
+    state: Mutex<State>,
+    runtime: Handle,
+    unfinished: TaskTracker,
 }
 
-/// The most requests of each kind that wait or are being written. Past it the service is full.
-const PLACES: u32 = 8192;
+struct State {
+    line: Line,
+    /// How many groups are being written, and how many requests they hold.
+    writers: usize,
+    writing: usize,
+    /// How many groups are written at once as long as none is slow.
+    usual_writers: usize,
+    /// The most requests that were waiting or being written at once, of late.
+    crowd: usize,
+    latest_start: Instant,
+    is_watched: bool,
+}
+
 /// When no group has started for this long, the writers are taken to be stuck, and another joins them.
 const STALL: Duration = Duration::from_millis(100);
 const MOST_WRITERS: usize = 4;
+const USUAL_WRITERS: usize = 3;
 
-impl Groups {
-    pub(super) fn start<Tx: Send + Sync + 'static>(writer: Arc<Writer<Tx>>) -> Self {
-        let (line, (bell, rung)) = (Arc::<Mutex<Line>>::default(), watch::channel(()));
-        tokio::spawn(dispatch(line.clone(), rung, writer));
-        Self { line, bell, places: [(); 2].map(|()| Arc::new(Semaphore::new(PLACES as usize))) }
-    }
-
-    /// Puts the entry in line, unless the line is full. It is written whether or not anyone waits for the result.
-    pub(super) fn enqueue(&self, entry: Entry) -> Option<oneshot::Receiver<Result<Answer, StoreError>>> {
-        let _place = self.places[Line::kind(&entry)].clone().try_acquire_owned().ok()?;
-        let (sender, answer) = oneshot::channel();
-        let mut line = self.line.lock();
-        let before = line.length();
-        line.push((entry, Reply { sender, _place }));
-        if line.length() != before {
-            drop(line);
-            self.bell.send_replace(());
-        }
-        Some(answer)
-    }
-
-    pub(super) async fn submit(&self, entry: Entry, log: &RequestLog) -> Answer {
-        let request = Attempted::from(&entry);
-        let Some(answer) = self.enqueue(entry) else {
-            return log.unavailable(&request, "too many requests are waiting for the database", None);
+impl<Tx: Clone + Send + Sync + 'static> Groups<Tx> {
+    /// Writers run on the current runtime. Each request counts as a task of `unfinished` until it is answered.
+    pub(super) fn new(writer: Arc<Writer<Tx>>, unfinished: TaskTracker) -> Arc<Self> {
+        let overlaps = writer.parts.overlap_writes;
+        let state = State {
+            line: Line::new(Pace::new(if overlaps { MOST_WRITERS } else { 1 })),
+            writers: 0,
+            writing: 0,
+            usual_writers: if overlaps { USUAL_WRITERS } else { 1 },
+            crowd: 0,
+            latest_start: Instant::now(),
+            is_watched: false,
         };
-        match timeout_at((request.started + ANSWER_WITHIN).into(), answer).await {
-            Ok(Ok(Ok(answer))) => answer,
-            Ok(Ok(Err(error))) => log.unavailable(&request, &error.message, error.code.as_deref()),
-            Ok(Err(_)) | Err(_) => log.unavailable(&request, "the database did not answer in time", None),
+        Arc::new(Self { writer, state: Mutex::new(state), runtime: Handle::current(), unfinished })
+    }
+
+    /// Puts the entry in line. It is written whether or not anyone waits for the result.
+    pub(super) fn enqueue(self: &Arc<Self>, entry: Entry) -> oneshot::Receiver<Result<Answer, StoreError>> {
+        let (sender, answer) = oneshot::channel();
+        let mut state = self.state.lock();
+        state.line.push((entry, Reply { sender, _unfinished: self.unfinished.token() }));
+        state.crowd = state.crowd.max(state.line.len() + state.writing);
+        self.start_writers(&mut state);
+        if state.line.len() > 0 && !std::mem::replace(&mut state.is_watched, true) {
+            self.runtime.spawn(self.clone().watch_for_stalls());
+        }
+        answer
+    }
+
+    pub(super) async fn submit(self: &Arc<Self>, entry: Entry) -> Answer {
+        let request = Attempted::from(&entry);
+        let error = match timeout_at((request.started + ANSWER_WITHIN).into(), self.enqueue(entry)).await {
+            Ok(Ok(Ok(answer))) => return answer,
+            Ok(Ok(Err(error))) => error,
+            Ok(Err(_)) | Err(_) => StoreError::late(),
+        };
+        self.writer.log.unavailable(&request, &error.message, error.code.as_deref())
+    }
+
+    fn start_writers(self: &Arc<Self>, state: &mut State) {
+        while state.wants_a_writer() {
+            self.start_writer(state);
         }
     }
 
-    pub(super) async fn drain(&self) {
-        for places in &self.places {
-            _ = places.acquire_many(PLACES).await;
+    fn start_writer(self: &Arc<Self>, state: &mut State) {
+        let group = state.line.take_group();
+        if !group.is_empty() {
+            state.writers += 1;
+            state.writing += group.len();
+            state.latest_start = Instant::now();
+            self.runtime.spawn(self.clone().write(group));
+        }
+    }
+
+    async fn write(self: Arc<Self>, group: Vec<Job>) {
+        let requests = group.len();
+        let started = Instant::now();
+        // A panic must not leave the writer counted for good.
+        let answers = std::panic::AssertUnwindSafe(self.writer.write(group));
+        _ = futures_util::FutureExt::catch_unwind(answers).await;
+
+        let mut state = self.state.lock();
+        state.line.pace.note(requests, started.elapsed());
+        state.writers -= 1;
+        state.writing -= requests;
+        state.crowd -= state.crowd.div_ceil(16);
+        self.start_writers(&mut state);
+    }
+
+    /// Runs for as long as requests wait.
+    async fn watch_for_stalls(self: Arc<Self>) {
+        loop {
+            sleep(STALL).await;
+            let mut state = self.state.lock();
+            if state.line.len() == 0 {
+                state.is_watched = false;
+                return;
+            }
+            if state.latest_start.elapsed() >= STALL && state.writers < MOST_WRITERS {
+                self.start_writer(&mut state);
+            }
         }
     }
 }
 
-/// Fewer writers make fuller groups. So a second one starts only when the first is down to waiting for its commit,
-/// and a third only for a long line.
-async fn dispatch<Tx: Send + Sync + 'static>(
-    line: Arc<Mutex<Line>>,
-    mut bell: watch::Receiver<()>,
-    writer: Arc<Writer<Tx>>,
-) {
-    let (mut writers, mut latest_start, mut open, mut stalled) = (JoinSet::new(), Instant::now(), true, false);
-    // Each writer holds a receiver of this until its statements are sent.
-    let staging = watch::Sender::new(());
-    let (for_short, for_long) = if writer.parts.overlap_writes { (2, 3) } else { (1, 1) };
-    loop {
-        while writers.try_join_next().is_some() {}
-        let length = line.lock().length();
-        let starts = match length {
-            Length::Empty if !open && writers.is_empty() => return,
-            Length::Empty => false,
-            Length::Short => writers.len() < for_short && staging.is_closed(),
-            Length::Long => writers.len() < for_long,
-        };
-        if mem::take(&mut stalled) || starts {
-            let group = line.lock().take_group();
-            writers.spawn(writer.clone().write(group, staging.subscribe()));
-            latest_start = Instant::now();
-            continue;
-        }
-        let waits = length != Length::Empty;
-        tokio::select! {
-            rung = bell.changed(), if open => open = rung.is_ok(),
-            Some(_) = writers.join_next() => {}
-            () = staging.closed(), if waits && writers.len() < for_short => {}
-            () = sleep_until(latest_start + STALL), if waits && writers.len() < MOST_WRITERS => stalled = true,
-        }
+impl State {
+    /// A group costs much the same whatever its size, so beside another it starts only once it has its share of the
+    /// crowd. Senders that wait for their answers then settle into groups of even size.
+    fn wants_a_writer(&self) -> bool {
+        let has_its_share = self.line.len() * self.usual_writers >= self.crowd || self.line.fills_a_group();
+        self.line.len() > 0 && (self.writers == 0 || self.writers < self.usual_writers && has_its_share)
     }
 }

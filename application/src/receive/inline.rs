@@ -3,44 +3,60 @@
 use std::{net::IpAddr, slice, sync::Arc, time::Instant};
 
 use hookproof_domain::{
-    event::Event,
-    receipt::Outcome,
+    inbox::Handling,
+    queue::Delivery,
     request::WebhookRequest,
+    service::{Admitted, VerifyError},
     source::Source,
-    store::{Failure, StoreError},
-    verification::VerifiedWebhook,
+    store::{Lane, StoreError},
+    verification::{Answer, Arrival, Reception, Refusal, Verification},
 };
 use tokio::time::timeout_at;
 
 use super::{
-    Answer, Entry, ReceiveWebhookUseCase, Reception, entry::ANSWER_WITHIN, log::Attempted, recorder::new_event,
+    ReceiveWebhookUseCase,
+    entry::{ANSWER_WITHIN, Entry},
+    log::Attempted,
+    recorder::Recorder,
 };
 
+/// A request that the caller handles itself.
+pub struct InlineCall<'a> {
+    /// The source that it was sent to.
+    pub source: &'a Source,
+    /// The request.
+    pub request: WebhookRequest,
+    /// The sender's address.
+    pub client_ip: Option<IpAddr>,
+    /// Whether a retry gets its event if that is still pending, as one is that was recovered or came by another
+    /// route. Where the source has no queued handler, nobody else might ever take it.
+    pub takes_pending: bool,
+}
+
 impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
-    /// Verifies a request and, if its event is new, lends the transaction to `handler`, whose writes then commit
+    /// Verifies a request and, if its event is unhandled, lends the transaction to `handler`, whose writes then commit
     /// together with the nonce, the receipt and the completed event. Returns the handler's value if they did.
     ///
     /// A handler that fails gives the detail for a `HANDLER_FAILED` receipt, and all else is rolled back. The caller
     /// bounds the handler's time and catches its panics. The work goes on if the caller leaves.
     pub async fn receive_inline<T, Handled>(
         self: &Arc<Self>,
-        source: &Source,
-        request: WebhookRequest,
-        client_ip: Option<IpAddr>,
-        handler: impl FnOnce(Tx, Event, VerifiedWebhook) -> Handled + Send + 'static,
+        InlineCall { source, request, client_ip, takes_pending }: InlineCall<'_>,
+        handler: impl FnOnce(Tx, Delivery) -> Handled + Send + 'static,
     ) -> (Answer, Option<T>)
     where
         T: Send + 'static,
         Handled: Future<Output = Result<T, String>> + Send,
     {
         let entry = match self.examine(source, request, client_ip).await {
-            Ok(entry) if entry.webhook.is_some() => entry,
+            Ok(entry) if entry.is_verified() => entry,
             Ok(entry) => return (self.record(entry).await, None),
             Err(answer) => return (answer, None),
         };
-        let (request, this) = (Attempted::from(&entry), self.clone());
-        let task = self.inline_tasks.spawn_on(async move { this.handle(entry, handler).await }, &self.runtime);
-        let (cause, code) = match task.await {
+        let request = Attempted::from(&entry);
+        let this = self.clone();
+        let handling = async move { this.handle(entry, takes_pending, handler).await };
+        let (cause, code) = match self.unfinished.spawn_on(handling, &self.runtime).await {
             Ok(Ok(handled)) => return handled,
             Ok(Err(error)) => (error.message, error.code),
             Err(_) => ("the inline call was cut off".into(), None),
@@ -48,32 +64,102 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         (self.writer.log.unavailable(&request, &cause, code.as_deref()), None)
     }
 
+    /// Verifies a request in a transaction of the caller's own kind, which the caller commits or rolls back.
+    ///
+    /// Returns the event if it is the caller's to handle; it is stored as completed.
+    pub async fn verify_in<Lent: Send + Sync>(
+        &self,
+        recorder: &Recorder<Lent>,
+        transaction: &Lent,
+        InlineCall { source, request, client_ip, takes_pending }: InlineCall<'_>,
+    ) -> Result<(Answer, Option<Delivery>), StoreError> {
+        let started = Instant::now();
+        let arrival = Arrival { source, request: &request, client_ip, at: self.writer.parts.clock.now() };
+        let (verification, admitted) = match recorder.service.verify(transaction, arrival).await {
+            Ok(verified) => verified,
+            Err(VerifyError::Gateway(error)) => return Ok((self.gateway_failed(source, &error), None)),
+            Err(VerifyError::Store(error)) => return Err(error),
+        };
+        let entry = Entry::examined(arrival, verification, started);
+        recorder.store(transaction, slice::from_ref(&entry), admitted.as_slice(), Handling::Inline).await?;
+        let delivery = unhandled(recorder, transaction, &entry, admitted.as_slice(), takes_pending).await?;
+        self.writer.log.recorded(&entry);
+        Ok((entry.verification.into_answer(), delivery))
+    }
+
+    /// Writes, in such a transaction, the receipt of a request that was turned away before verification.
+    pub async fn refuse_in<Lent: Send + Sync>(
+        &self,
+        recorder: &Recorder<Lent>,
+        transaction: &Lent,
+        source: &str,
+        refusal: Refusal,
+        client_ip: Option<IpAddr>,
+    ) -> Result<Answer, StoreError> {
+        let now = self.writer.parts.clock.now();
+        let mut entry = Verification::refused(source, refusal, client_ip, now).into();
+        recorder.record(transaction, slice::from_mut(&mut entry), Handling::Inline, now).await?;
+        self.writer.log.recorded(&entry);
+        Ok(entry.verification.into_answer())
+    }
+
     async fn handle<T, Handled: Future<Output = Result<T, String>>>(
         &self,
         mut entry: Entry,
-        handler: impl FnOnce(Tx, Event, VerifiedWebhook) -> Handled,
+        takes_pending: bool,
+        handler: impl FnOnce(Tx, Delivery) -> Handled,
     ) -> Result<(Answer, Option<T>), StoreError> {
-        let late = |_| StoreError::new(Failure::Unavailable, "the database did not answer in time");
-        let (transactions, now) = (&self.writer.parts.transactions, Some(entry.receipt.received_at));
-        let deadline = entry.started + ANSWER_WITHIN;
-        let staging = self.writer.stage(slice::from_mut(&mut entry), now);
-        let transaction = timeout_at(deadline.into(), staging).await.map_err(late)??;
+        let transactions = &self.writer.parts.transactions;
+        let mut deadline = entry.started + ANSWER_WITHIN;
+        let (transaction, delivery) = by(deadline, self.stage(&mut entry, takes_pending)).await?;
 
-        let (handler_started, mut value) = (Instant::now(), None);
-        if let Some((event, webhook)) = new_event(&entry, now).map(|new| (new.to_event(), new.webhook.clone())) {
-            match handler(transaction.clone(), event, webhook).await {
+        let mut value = None;
+        if let Some(delivery) = delivery {
+            let handler_started = Instant::now();
+            match handler(transaction.clone(), delivery).await {
                 Ok(handled) => value = Some(handled),
                 Err(detail) => {
                     _ = tokio::time::timeout(ANSWER_WITHIN, transactions.rollback(transaction)).await;
-                    (entry.webhook, entry.started) = (None, Instant::now());
-                    entry.conclude(Outcome::HandlerFailed, Some(&detail), Reception::Unavailable);
-                    return Ok((self.record(entry).await, None));
+                    entry.verification.fail_in_handler(&detail);
+                    return Ok((self.record(entry.verification.into()).await, None));
                 }
             }
+            deadline += handler_started.elapsed();
         }
-        let deadline = deadline + handler_started.elapsed();
-        timeout_at(deadline.into(), transactions.commit(transaction)).await.map_err(late)??;
+        by(deadline, transactions.commit(transaction)).await?;
         self.writer.log.recorded(&entry);
-        Ok((entry.into_answer(), value))
+        Ok((entry.verification.into_answer(), value))
     }
+
+    /// Opens the transaction and writes all that is hookproof's, so that only the handler and the commit are left.
+    async fn stage(&self, entry: &mut Entry, takes_pending: bool) -> Result<(Tx, Option<Delivery>), StoreError> {
+        let parts = &self.writer.parts;
+        let flush = |transaction| async move { parts.transactions.flush(&transaction).await };
+        let (transaction, admitted) =
+            self.writer.record(Lane::Inline, slice::from_mut(entry), Handling::Inline, flush).await?;
+        let delivery = unhandled(&parts.recorder, &transaction, entry, &admitted, takes_pending).await?;
+        Ok((transaction, delivery))
+    }
+}
+
+/// The event that a recorded entry leaves its caller to handle.
+async fn unhandled<Tx>(
+    recorder: &Recorder<Tx>,
+    transaction: &Tx,
+    entry: &Entry,
+    admitted: &[Admitted],
+    takes_pending: bool,
+) -> Result<Option<Delivery>, StoreError> {
+    let receipt = entry.receipt();
+    match (admitted, entry.verification.reception()) {
+        ([new], _) => Ok(Some(Delivery::new(Handling::Inline.event(new), new.webhook().content().clone()))),
+        (_, Reception::Duplicate { event_id }) if takes_pending => {
+            recorder.inbox.take_pending(transaction, &receipt.source, event_id, receipt.received_at).await
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn by<T>(deadline: Instant, work: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
+    timeout_at(deadline.into(), work).await.unwrap_or_else(|_| Err(StoreError::late()))
 }

@@ -1,76 +1,80 @@
-//! The requests that wait for a writer: verified ones first, then all others.
+//! The requests that wait for a writer: verified ones first, then all others, and each source in its turn.
 
-use std::collections::VecDeque;
+use hookproof_domain::{
+    store::{Failure, StoreError},
+    verification::Answer,
+};
+use tokio::sync::oneshot;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use hookproof_domain::store::StoreError;
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
-
-use super::{Answer, Entry};
+use super::{entry::Entry, fair::FairQueue, pace::Pace};
 
 pub(super) type Job = (Entry, Reply);
 
-/// Where an entry's result goes. It holds the entry's place until then.
+/// Where an entry's result goes. A stop waits until then.
 pub(super) struct Reply {
     pub(super) sender: oneshot::Sender<Result<Answer, StoreError>>,
-    pub(super) _place: OwnedSemaphorePermit,
+    pub(super) _unfinished: TaskTrackerToken,
 }
 
-#[derive(Default)]
 pub(super) struct Line {
-    queues: [VecDeque<Job>; 2],
+    /// Apart, so that a flood cannot crowd out valid requests.
+    verified: FairQueue<Job>,
+    others: FairQueue<Job>,
     bytes: usize,
+    pub(super) pace: Pace,
 }
 
-/// How much is waiting.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Length {
-    Empty,
-    Short,
-    /// Enough to be worth a writer of its own.
-    Long,
-}
-
-const GROUP_ENTRIES: usize = 256;
-const GROUP_BYTES: usize = 2 << 20;
-/// The room in each group that verified requests leave for the others, whose senders wait too.
-const ROOM_FOR_OTHERS: usize = 32;
-/// A larger group is cut to a multiple of [`GROUP_STEP`], the sizes for which the store keeps statements prepared.
-const ANY_SIZE_UP_TO: usize = 32;
-const GROUP_STEP: usize = 8;
+const GROUP_BYTES: usize = 1 << 20;
+/// Verified requests leave one place in so many for the others, whose senders wait too.
+const PLACE_FOR_OTHERS: usize = 8;
 
 impl Line {
-    /// The index of the entry's queue.
-    pub(super) fn kind(entry: &Entry) -> usize {
-        usize::from(entry.webhook.is_none())
+    pub(super) fn new(pace: Pace) -> Self {
+        Self { verified: FairQueue::default(), others: FairQueue::default(), bytes: 0, pace }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.verified.len() + self.others.len()
+    }
+
+    /// Whether a group could take no more than is waiting.
+    pub(super) fn fills_a_group(&self) -> bool {
+        self.len() >= self.pace.group() || self.bytes >= GROUP_BYTES
+    }
+
+    /// If more wait than could be answered in time, the source with the most of them has its newest refused at once.
     pub(super) fn push(&mut self, job: Job) {
         self.bytes += job.0.stored_bytes();
-        self.queues[Self::kind(&job.0)].push_back(job);
-    }
-
-    pub(super) fn length(&self) -> Length {
-        match self.queues.iter().map(VecDeque::len).sum::<usize>() {
-            0 => Length::Empty,
-            entries if entries < GROUP_ENTRIES / 4 && self.bytes < GROUP_BYTES / 4 => Length::Short,
-            _ => Length::Long,
+        let queue = if job.0.is_verified() { &mut self.verified } else { &mut self.others };
+        queue.push(job, |(entry, _)| entry.receipt().bounded_source());
+        if queue.len() > self.pace.room()
+            && let Some((entry, reply)) = queue.shed()
+        {
+            self.bytes -= entry.stored_bytes();
+            reply.refuse_as_too_many();
         }
     }
 
     pub(super) fn take_group(&mut self) -> Vec<Job> {
-        let mut group = Vec::new();
-        let verified = self.queues[0].len().min(GROUP_ENTRIES - self.queues[1].len().min(ROOM_FOR_OTHERS));
-        let for_verified = if verified > ANY_SIZE_UP_TO { verified - verified % GROUP_STEP } else { verified };
-        for (queue, most) in self.queues.iter_mut().zip([for_verified, GROUP_ENTRIES]) {
+        let size = self.pace.group();
+        let longest_wait = self.pace.longest_wait();
+        let for_verified = size - self.others.len().min(size.div_ceil(PLACE_FOR_OTHERS));
+        let mut group = Vec::with_capacity(size.min(self.len()));
+        for (queue, most) in [(&mut self.verified, for_verified), (&mut self.others, size)] {
             let mut bytes = 0;
             while group.len() < most
                 && bytes < GROUP_BYTES
-                && let Some(job) = queue.pop_front()
+                && let Some((entry, reply)) = queue.pop()
             {
-                bytes += job.0.stored_bytes();
-                group.push(job);
+                self.bytes -= entry.stored_bytes();
+                if entry.started.elapsed() > longest_wait {
+                    reply.refuse_as_too_many();
+                } else {
+                    bytes += entry.stored_bytes();
+                    group.push((entry, reply));
+                }
             }
-            self.bytes -= bytes;
         }
         group
     }
@@ -80,5 +84,9 @@ impl Reply {
     pub(super) fn send(self, result: Result<Answer, StoreError>) {
         // The sender may have left; the work was done all the same.
         _ = self.sender.send(result);
+    }
+
+    fn refuse_as_too_many(self) {
+        self.send(Err(StoreError::new(Failure::Unavailable, "too many requests are waiting for the database")));
     }
 }

@@ -2,10 +2,14 @@
 
 use std::time::Instant;
 
-use hookproof_domain::{id::Id, receipt::Outcome};
+use hookproof_domain::{
+    id::Id,
+    receipt::Outcome,
+    verification::{Answer, Reception},
+};
 use tracing::Level;
 
-use super::{Answer, Entry, Reception};
+use super::entry::Entry;
 use crate::{telemetry::Telemetry, throttle::Throttle};
 
 pub(super) struct RequestLog {
@@ -28,7 +32,8 @@ impl RequestLog {
 
     /// The entry is committed.
     pub(super) fn recorded(&self, entry: &Entry) {
-        let (receipt, took) = (&entry.receipt, entry.started.elapsed());
+        let receipt = entry.receipt();
+        let took = entry.started.elapsed();
         self.telemetry.metrics.request(receipt.bounded_source(), Some(receipt.outcome), took);
         if receipt.outcome == Outcome::Ok {
             self.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
@@ -51,7 +56,7 @@ impl RequestLog {
                     client_ip = receipt.client_ip.map(tracing::field::display),
                     trace_id = receipt.trace_id,
                     detail = receipt.detail,
-                    schema_version = entry.schema_version,
+                    schema_version = entry.verification.schema_version(),
                     latency_ms = took.as_secs_f64() * 1e3,
                     suppressed = $suppressed,
                     $message
@@ -79,7 +84,8 @@ impl RequestLog {
 }
 
 impl From<&Entry> for Attempted {
-    fn from(Entry { receipt, started, .. }: &Entry) -> Self {
-        Self { request_id: receipt.request_id, source: receipt.bounded_source().into(), started: *started }
+    fn from(entry: &Entry) -> Self {
+        let receipt = entry.receipt();
+        Self { request_id: receipt.request_id, source: receipt.bounded_source().into(), started: entry.started }
     }
 }

@@ -1,82 +1,54 @@
 //! Receiving a webhook: verify it, write its receipt and its event, and only then answer.
 
-mod answer;
 mod entry;
+mod fair;
 mod flood;
 mod groups;
 mod inline;
 mod line;
 mod log;
+mod pace;
 mod recorder;
 mod writer;
 
 use std::{net::IpAddr, sync::Arc, time::Instant};
 
+pub use hookproof_domain::verification::{Answer, Reception, Refusal};
 use hookproof_domain::{
-    clock::Clock,
+    gateway::GatewayError,
     id::Id,
     request::WebhookRequest,
-    source::{Source, Sources},
-    store::Transactions,
+    source::Source,
+    verification::{Arrival, Verification},
 };
 use tokio::runtime::Handle;
 use tokio_util::task::TaskTracker;
 
 pub use self::{
-    answer::{Answer, Reception, Refusal},
     entry::Entry,
-    flood::FloodLimit,
+    flood::{FloodGate, FloodLimit},
+    inline::InlineCall,
     recorder::Recorder,
+    writer::ReceiveParts,
 };
-use self::{
-    flood::FloodGate,
-    groups::Groups,
-    log::{Attempted, RequestLog},
-    writer::Writer,
-};
-use crate::{arrivals::Arrivals, readiness::Readiness, telemetry::Telemetry};
+use self::{groups::Groups, log::Attempted, writer::Writer};
 
 /// Receives webhooks. Requests that wait together share one transaction, and each is answered after its commit.
 pub struct ReceiveWebhookUseCase<Tx> {
     writer: Arc<Writer<Tx>>,
-    groups: Groups,
+    groups: Arc<Groups<Tx>>,
     runtime: Handle,
-    inline_tasks: TaskTracker,
-}
-
-/// What [`ReceiveWebhookUseCase`] works with.
-pub struct ReceiveParts<Tx> {
-    /// The configured sources.
-    pub sources: Sources,
-    /// Opens and ends transactions.
-    pub transactions: Arc<dyn Transactions<Tx>>,
-    /// Whether the store can work on one transaction while it commits another.
-    pub overlap_writes: bool,
-    /// Verifies and writes.
-    pub recorder: Arc<Recorder<Tx>>,
-    /// Tells the time.
-    pub clock: Arc<dyn Clock>,
-    /// When receipts start to be shared.
-    pub flood: FloodLimit,
-    /// Is told of new events.
-    pub arrivals: Arrivals,
-    /// Is told whether the store takes writes.
-    pub readiness: Arc<Readiness>,
-    /// Is told of every request.
-    pub telemetry: Telemetry,
+    /// The requests that are in line, being written or being handled inline.
+    unfinished: TaskTracker,
 }
 
 impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
-    /// Starts the writer on the current runtime, which must outlive the HTTP workers. It ends with this value.
+    /// Writes on the current runtime, which must outlive the HTTP workers.
     pub fn start(parts: ReceiveParts<Tx>) -> Self {
-        let (flood, log) = (FloodGate::new(&parts.sources, parts.flood), RequestLog::new(parts.telemetry.clone()));
-        let writer = Arc::new(Writer { parts, flood, log });
-        Self {
-            groups: Groups::start(writer.clone()),
-            writer,
-            runtime: Handle::current(),
-            inline_tasks: TaskTracker::new(),
-        }
+        let writer = Arc::new(Writer::new(parts));
+        let unfinished = TaskTracker::new();
+        let groups = Groups::new(writer.clone(), unfinished.clone());
+        Self { writer, groups, runtime: Handle::current(), unfinished }
     }
 
     /// The source of this name.
@@ -94,12 +66,13 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Writes the receipt of a request that was turned away before verification.
     pub async fn refuse(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) -> Answer {
-        self.record(Entry::refused(source, refusal, client_ip, self.writer.parts.clock.now())).await
+        self.record(Verification::refused(source, refusal, client_ip, self.writer.parts.clock.now()).into()).await
     }
 
     /// As [`Self::refuse`], when nobody is left to answer.
     pub fn refuse_unanswered(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) {
-        self.groups.enqueue(Entry::refused(source, refusal, client_ip, self.writer.parts.clock.now()));
+        let refused = Verification::refused(source, refusal, client_ip, self.writer.parts.clock.now());
+        drop(self.groups.enqueue(refused.into()));
     }
 
     /// Logs and counts a request for which the service has no room. It gets no receipt.
@@ -111,25 +84,30 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Waits until every request taken so far is written or given up, also those whose senders have left.
     pub async fn drain(&self) {
-        self.inline_tasks.close();
-        self.inline_tasks.wait().await;
-        self.groups.drain().await;
+        self.unfinished.close();
+        self.unfinished.wait().await;
     }
 
-    async fn examine(&self, source: &Source, request: WebhookRequest, ip: Option<IpAddr>) -> Result<Entry, Answer> {
-        let (started, parts) = (Instant::now(), &self.writer.parts);
-        let now = parts.clock.now();
-        match parts.recorder.verification.examine(source, &request, now).await {
-            Ok(examination) => {
-                let mut entry = Entry::examined(source, &request, examination, now);
-                (entry.receipt.client_ip, entry.started) = (ip, started);
-                Ok(entry)
-            }
-            Err(error) => Err(self.shed(source, &format!("a gateway failed: {error}"))),
+    async fn examine(
+        &self,
+        source: &Source,
+        request: WebhookRequest,
+        client_ip: Option<IpAddr>,
+    ) -> Result<Entry, Answer> {
+        let started = Instant::now();
+        let parts = &self.writer.parts;
+        let arrival = Arrival { source, request: &request, client_ip, at: parts.clock.now() };
+        match parts.recorder.service.examine(arrival).await {
+            Ok(verification) => Ok(Entry::examined(arrival, verification, started)),
+            Err(error) => Err(self.gateway_failed(source, &error)),
         }
     }
 
+    fn gateway_failed(&self, source: &Source, error: &GatewayError) -> Answer {
+        self.shed(source, &format!("a gateway failed: {error}"))
+    }
+
     async fn record(&self, entry: Entry) -> Answer {
-        self.groups.submit(entry, &self.writer.log).await
+        self.groups.submit(entry).await
     }
 }

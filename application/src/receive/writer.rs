@@ -1,115 +1,154 @@
 //! Commits a group, and decides what to do when that fails.
 
-use std::sync::Arc;
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use futures_util::{StreamExt, stream};
 use hookproof_domain::{
-    clock::Timestamp,
+    clock::Clock,
+    inbox::Handling,
     receipt::Outcome,
-    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError},
+    service::Admitted,
+    source::Sources,
+    store::{CONFLICT_ATTEMPTS, Failure, Lane, StoreError, Transactions},
 };
-use tokio::sync::watch;
 
-use super::{Entry, ReceiveParts, flood::FloodGate, line::Job, log::RequestLog};
+use super::{entry::Entry, line::Job, log::RequestLog, recorder::Recorder};
+use crate::{arrivals::Arrivals, readiness::Readiness, telemetry::Telemetry};
+
+/// What [`ReceiveWebhookUseCase`](super::ReceiveWebhookUseCase) works with.
+pub struct ReceiveParts<Tx> {
+    /// The configured sources.
+    pub sources: Sources,
+    /// Opens and ends transactions.
+    pub transactions: Arc<dyn Transactions<Tx>>,
+    /// Whether the store can work on one transaction while it commits another.
+    pub overlap_writes: bool,
+    /// Verifies and writes.
+    pub recorder: Arc<Recorder<Tx>>,
+    /// Tells the time.
+    pub clock: Arc<dyn Clock>,
+    /// Is told of new events.
+    pub arrivals: Arrivals,
+    /// Is told whether the store takes writes.
+    pub readiness: Arc<Readiness>,
+    /// Is told of every request.
+    pub telemetry: Telemetry,
+}
 
 pub(super) struct Writer<Tx> {
     pub(super) parts: ReceiveParts<Tx>,
-    pub(super) flood: FloodGate,
     pub(super) log: RequestLog,
+    /// How many more transactions ask which keys are taken, instead of hoping that none is.
+    careful_for: AtomicUsize,
 }
 
-type Group = Vec<Job>;
-
+/// A hope that fails costs three round trips, and asking costs one. So after a taken key, this many transactions ask.
+const CAREFUL_FOR: usize = 4;
 /// How many requests of a refused group are written alone at the same time.
 const ALONE_AT_ONCE: usize = 3;
 
-impl<Tx: Send + Sync + 'static> Writer<Tx> {
-    /// Writes the group and answers each request. If the store refuses it, one request may be at fault, so each is
-    /// written again alone. `staging` is dropped when only the commit is left.
-    pub(super) async fn write(self: Arc<Self>, group: Group, staging: watch::Receiver<()>) {
-        let refused = self.write_together(group, Some(staging)).await;
-        stream::iter(refused)
-            .for_each_concurrent(ALONE_AT_ONCE, async |job| _ = self.write_together(vec![job], None).await)
-            .await;
+impl<Tx: Clone + Send + Sync + 'static> Writer<Tx> {
+    pub(super) fn new(parts: ReceiveParts<Tx>) -> Self {
+        Self { log: RequestLog::new(parts.telemetry.clone()), parts, careful_for: AtomicUsize::new(0) }
     }
 
-    /// Opens a transaction and writes the entries in it, leaving the commit to the caller.
+    /// Writes the group and answers each request. If the store refuses it, one request may be at fault, so each is
+    /// written again alone.
+    pub(super) async fn write(&self, group: Vec<Job>) {
+        let refused = self.write_together(group).await;
+        let alone = async |job| _ = self.write_together(vec![job]).await;
+        stream::iter(refused).for_each_concurrent(ALONE_AT_ONCE, alone).await;
+    }
+
+    /// Records the entries in a new transaction, and hands that to `finish`, which flushes or commits it.
     ///
-    /// Nothing is committed yet, so a deadlock, or a pooled connection that turns out to be dead, is tried again.
-    pub(super) async fn stage(&self, entries: &mut [Entry], processed_at: Option<Timestamp>) -> Result<Tx, StoreError> {
+    /// It starts again after whatever is known to have stored nothing and may pass next time: a hope that failed, a
+    /// deadlock, a connection that is dead or leads to a former primary.
+    pub(super) async fn record<Finished: Future<Output = Result<(), StoreError>>>(
+        &self,
+        lane: Lane,
+        entries: &mut [Entry],
+        handling: Handling,
+        finish: impl Fn(Tx) -> Finished,
+    ) -> Result<(Tx, Vec<Admitted>), StoreError> {
         let ReceiveParts { transactions, recorder, clock, .. } = &self.parts;
-        let mut attempts = 0;
+        let mut hopes = self.may_hope();
+        let mut failures = 0;
         loop {
-            attempts += 1;
-            let transaction = transactions.begin(Lane::Intake);
-            let staged = async {
-                recorder.admit(&transaction, entries, clock.now()).await?;
-                entries.iter_mut().for_each(|entry| self.flood.judge(entry));
-                recorder.write(&transaction, entries, processed_at).await
+            let transaction = if hopes { transactions.begin_hopeful(lane) } else { transactions.begin(lane) };
+            let attempt = async {
+                let admitted = recorder.record(&transaction, entries, handling, clock.now()).await?;
+                finish(transaction.clone()).await.map(|()| admitted)
             };
-            let Err(error) = staged.await else { return Ok(transaction) };
+            let error = match attempt.await {
+                Ok(admitted) => {
+                    if admitted.len() < entries.iter().filter(|entry| entry.is_verified()).count() {
+                        self.careful_for.store(CAREFUL_FOR, Ordering::Relaxed);
+                    }
+                    return Ok((transaction, admitted));
+                }
+                Err(error) => error,
+            };
             transactions.rollback(transaction).await;
-            let allowed = match error.failure {
-                Failure::Conflict => CONFLICT_ATTEMPTS,
-                Failure::Unavailable => 2,
-                Failure::Refused => 1,
+            failures += 1;
+            let may_pass = match error.failure {
+                Failure::Taken => std::mem::take(&mut hopes),
+                Failure::Conflict => failures < CONFLICT_ATTEMPTS,
+                Failure::Unavailable => failures < 2,
+                Failure::InDoubt | Failure::Refused => false,
             };
-            if attempts >= allowed || entries.iter().all(Entry::is_late) {
+            if !may_pass || entries.iter().all(Entry::is_late) {
                 return Err(error);
             }
         }
     }
 
+    fn may_hope(&self) -> bool {
+        self.careful_for.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_err()
+    }
+
     /// Returns the requests that should be tried alone; all others are answered.
-    async fn write_together(&self, mut group: Group, mut staging: Option<watch::Receiver<()>>) -> Group {
-        let ReceiveParts { transactions, readiness, arrivals, .. } = &self.parts;
-        let mut conflicts = 0;
-        loop {
-            // Dropping a reply tells its sender that time ran out.
-            let (mut entries, replies): (Vec<_>, Vec<_>) = group.into_iter().filter(|job| !job.0.is_late()).unzip();
-            if entries.is_empty() {
-                return Vec::new();
-            }
-            let staged = self.stage(&mut entries, None).await;
-            staging.take();
-            let result = match staged {
-                Ok(transaction) if entries.iter().any(Entry::is_late) => {
-                    transactions.rollback(transaction).await;
-                    None
-                }
-                Ok(transaction) => Some(transactions.commit(transaction).await),
-                Err(error) => Some(Err(error)),
-            };
-            let jobs = entries.into_iter().zip(replies);
-            match result {
-                None => {}
-                Some(Ok(())) => {
-                    readiness.note_intake(true);
-                    let mut announced = String::new();
-                    for (entry, reply) in jobs {
-                        if entry.receipt.outcome == Outcome::Ok && entry.receipt.source != announced {
-                            announced.clone_from(&entry.receipt.source);
-                            arrivals.announce(&announced);
-                        }
-                        self.log.recorded(&entry);
-                        reply.send(Ok(entry.into_answer()));
-                    }
-                    return Vec::new();
-                }
-                // Group Replication reports a conflict only at the commit.
-                Some(Err(error)) if error.failure == Failure::Conflict && conflicts < CONFLICT_ATTEMPTS => {
-                    conflicts += 1
-                }
-                Some(Err(error)) if error.failure == Failure::Refused && jobs.len() > 1 => return jobs.collect(),
-                Some(Err(error)) => {
-                    if error.failure == Failure::Unavailable {
-                        readiness.note_intake(false);
-                    }
-                    jobs.for_each(|(_, reply)| reply.send(Err(error.clone())));
-                    return Vec::new();
+    async fn write_together(&self, group: Vec<Job>) -> Vec<Job> {
+        let ReceiveParts { transactions, readiness, .. } = &self.parts;
+        // Dropping a reply tells its sender that time ran out.
+        let (mut entries, replies): (Vec<_>, Vec<_>) = group.into_iter().filter(|job| !job.0.is_late()).unzip();
+        if entries.is_empty() {
+            return Vec::new();
+        }
+        let commit = |transaction| transactions.commit(transaction);
+        match self.record(Lane::Intake, &mut entries, Handling::Queued, commit).await {
+            Ok(_) => {
+                readiness.note_intake(true);
+                self.announce(&entries);
+                for (entry, reply) in entries.into_iter().zip(replies) {
+                    self.log.recorded(&entry);
+                    reply.send(Ok(entry.verification.into_answer()));
                 }
             }
-            group = jobs.collect();
+            Err(error) => {
+                match error.failure {
+                    Failure::Refused | Failure::Taken if entries.len() > 1 => {
+                        return entries.into_iter().zip(replies).collect();
+                    }
+                    Failure::Unavailable | Failure::InDoubt => readiness.note_intake(false),
+                    _ => {}
+                }
+                replies.into_iter().for_each(|reply| reply.send(Err(error.clone())));
+            }
+        }
+        Vec::new()
+    }
+
+    fn announce(&self, entries: &[Entry]) {
+        let accepted = entries.iter().map(Entry::receipt).filter(|receipt| receipt.outcome == Outcome::Ok);
+        for source in accepted.map(|receipt| receipt.source.as_str()).collect::<BTreeSet<_>>() {
+            self.parts.arrivals.announce(source);
         }
     }
 }

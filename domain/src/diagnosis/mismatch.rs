@@ -8,8 +8,9 @@ use crate::{
     request::WebhookRequest,
     scheme::Key,
     secret::WebhookSecret,
+    service::authenticate,
     source::Source,
-    verification::{Claim, Reader, authenticate},
+    verification::{Claim, Reader},
 };
 
 /// Ways to sign a timestamp and a body other than the scheme's.
@@ -185,7 +186,7 @@ impl Trial<'_> {
         request: &WebhookRequest,
         secrets: &'s [WebhookSecret],
     ) -> Option<&'s WebhookSecret> {
-        authenticate(source, request, secrets, Duration::MAX, self.at).ok().map(|authentic| authentic.secret)
+        authenticate(source, request, secrets, Duration::MAX, self.at).ok()
     }
 
     /// Whether the secret made the signature, whatever its id and its `not-after`.

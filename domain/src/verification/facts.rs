@@ -11,7 +11,7 @@ use crate::{
 pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-request-id", "x-correlation-id"];
 
 /// Adds the fields that do not depend on the verdict.
-pub(super) fn read(reader: &Reader<'_>, facts: &mut Facts) {
+pub(crate) fn read(reader: &Reader<'_>, facts: &mut Facts) {
     let definition = &reader.scheme.definition;
     let stated = || reader.value(definition.payload.id_equals.as_ref()?).map(|id| event_id(&id));
     facts.event_id = SignedId::read(reader).map(|id| event_id(&id.text())).or_else(stated);

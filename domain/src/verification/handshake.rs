@@ -13,7 +13,7 @@ const MAX_ECHO_BYTES: usize = 1024;
 const MAX_UNSIGNED_BODY_BYTES: usize = 4096;
 
 /// The verdict on a request that is decided without a signature: a `GET`, or an unsigned handshake.
-pub(super) fn before_signature(reader: &Reader<'_>, secrets: &[WebhookSecret], now: Timestamp) -> Option<Verdict> {
+pub(crate) fn before_signature(reader: &Reader<'_>, secrets: &[WebhookSecret], now: Timestamp) -> Option<Verdict> {
     let mut handshakes = reader.scheme.definition.handshakes.iter();
     if reader.request.method() == "GET" {
         let found = handshakes.find(|it| it.verify_token.is_some() && matches(reader, it));
@@ -31,7 +31,7 @@ pub(super) fn before_signature(reader: &Reader<'_>, secrets: &[WebhookSecret], n
 }
 
 /// The verdict on a well-signed request that is a handshake.
-pub(super) fn after_signature(reader: &Reader<'_>, secret: &WebhookSecret) -> Option<Verdict> {
+pub(crate) fn after_signature(reader: &Reader<'_>, secret: &WebhookSecret) -> Option<Verdict> {
     let definition = &reader.scheme.definition;
     let is_signed = |it: &Handshake| it.verify_token.is_none() && (!it.unsigned || definition.covers(&it.when));
     let found = definition.handshakes.iter().find(|it| matches(reader, it) && is_signed(it));

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The verdict on a well-signed request that is not a handshake. It completes the facts with an id and a note.
-pub(super) fn judge(source: &Source, reader: &Reader<'_>, claim: &Claim<'_>, facts: &mut Facts) -> Verdict {
+pub(crate) fn judge(source: &Source, reader: &Reader<'_>, claim: &Claim<'_>, facts: &mut Facts) -> Verdict {
     if let Err((fault, detail)) = check_rules(source, reader) {
         return Verdict::InvalidPayload(fault, detail);
     }

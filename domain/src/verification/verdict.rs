@@ -154,7 +154,7 @@ impl VerifiedWebhook {
     }
 
     /// The same webhook for its identity alone to decide, as when a kept rejection is recovered.
-    pub fn without_nonce(self) -> Self {
+    pub(super) fn without_nonce(self) -> Self {
         Self { nonce: None, ..self }
     }
 

@@ -1,4 +1,4 @@
-//! Multi-row statements, in few enough sizes to stay prepared.
+//! Multi-row statements.
 
 use hookproof_domain::store::StoreError;
 use sea_orm::{
@@ -6,39 +6,39 @@ use sea_orm::{
     sea_query::IntoCondition,
 };
 
-use super::{Transaction, store_error};
+use super::{Transaction, Writer, store_error};
 
 /// The most bytes in a statement of several rows. A larger row goes alone.
 pub(crate) const STATEMENT_BYTES: usize = 1 << 20;
-const STATEMENT_ROWS: usize = 128;
-/// A larger statement has a multiple of [`ROW_STEP`] rows, since each size is prepared and cached by itself.
+const STATEMENT_ROWS: usize = 256;
+/// Where each size is prepared and cached by itself, a larger statement has a multiple of [`ROW_STEP`] rows.
 const ANY_SIZE_UP_TO: usize = 32;
 const ROW_STEP: usize = 8;
 
-/// Inserts rows in order, and returns the count of affected rows. `conflict` is the SQL that follows the values.
+/// Inserts rows in order, [now or later](Writer::write). `conflict` is the SQL that follows the values.
 ///
 /// A column that is NULL in every row is left out, since MySQL's time goes by the number of values.
 pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
-    transaction: &Transaction,
+    transaction: &impl Writer,
     rows: Vec<[(Column, Value); N]>,
     conflict: &str,
-) -> Result<u64, StoreError> {
-    let Some(first) = rows.first() else { return Ok(0) };
+) -> Result<(), StoreError> {
+    let Some(first) = rows.first() else { return Ok(()) };
     let used: [bool; N] = std::array::from_fn(|index| rows.iter().any(|row| row[index].1.is_some()));
     let names: Vec<_> = only(used, first).map(|(column, _)| format!("`{}`", column.as_str())).collect();
     let head = format!("INSERT INTO {} ({}) VALUES ", first[0].0.entity_name(), names.join(","));
     let placeholders = format!("({}),", vec!["?"; names.len()].join(","));
 
-    let (mut rows, mut affected) = (rows.into_iter(), 0);
+    let mut rows = rows.into_iter();
     while rows.len() > 0 {
-        let count = rows_in_next_statement(rows.as_slice());
+        let count = rows_in_next_statement(rows.as_slice(), transaction.prepares_writes());
         let sql = format!("{head}{} {conflict}", placeholders.repeat(count).trim_end_matches(','));
         let mut values = Vec::with_capacity(count * names.len());
         rows.by_ref().take(count).for_each(|row| values.extend(only(used, row).map(|(_, value)| value)));
         let statement = Statement::from_sql_and_values(transaction.get_database_backend(), sql, values);
-        affected += transaction.execute_raw(statement).await.map_err(store_error)?.rows_affected();
+        transaction.write(statement).await?;
     }
-    Ok(affected)
+    Ok(())
 }
 
 /// Deletes the rows that a condition on the primary key names, and returns how many.
@@ -59,7 +59,7 @@ pub(crate) async fn delete<Entity: EntityTrait>(
 }
 
 /// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.
-pub(crate) fn adding(transaction: &Transaction, column: impl ColumnTrait) -> String {
+pub(crate) fn adding(transaction: &impl Writer, column: impl ColumnTrait) -> String {
     let (table, column) = (column.entity_name(), column.as_str());
     match transaction.get_database_backend() {
         DbBackend::MySql => format!("AS new ON DUPLICATE KEY UPDATE {column} = {table}.{column} + new.{column}"),
@@ -79,14 +79,14 @@ fn only<T>(used: impl IntoIterator<Item = bool>, items: impl IntoIterator<Item =
     items.into_iter().zip(used).filter_map(|(item, used)| used.then_some(item))
 }
 
-fn rows_in_next_statement<Column, const N: usize>(rows: &[[(Column, Value); N]]) -> usize {
+fn rows_in_next_statement<Column, const N: usize>(rows: &[[(Column, Value); N]], is_prepared: bool) -> usize {
     let mut bytes = 0;
     let fits = |row: &&[(Column, Value); N]| {
         bytes += row.iter().map(|(_, value)| size(value)).sum::<usize>();
         bytes <= STATEMENT_BYTES
     };
     let count = rows.iter().take(STATEMENT_ROWS).take_while(fits).count().max(1);
-    if count > ANY_SIZE_UP_TO { count - count % ROW_STEP } else { count }
+    if is_prepared && count > ANY_SIZE_UP_TO { count - count % ROW_STEP } else { count }
 }
 
 fn size(value: &Value) -> usize {
@@ -103,8 +103,8 @@ mod tests {
 
     #[test]
     fn statements_come_in_few_sizes_and_a_large_row_goes_alone() {
-        let next = |count, bytes| rows_in_next_statement(&vec![[((), Value::from(vec![0_u8; bytes]))]; count]);
-        assert_eq!([next(27, 10), next(45, 10), next(300, 10)], [27, 40, 128]);
+        let next = |count, bytes| rows_in_next_statement(&vec![[((), Value::from(vec![0_u8; bytes]))]; count], true);
+        assert_eq!([next(27, 10), next(45, 10), next(300, 10)], [27, 40, 256]);
         assert_eq!([next(9, 300 << 10), next(3, 2 << 20)], [3, 1]);
     }
 

@@ -2,9 +2,9 @@
 
 use futures_util::future::BoxFuture;
 use hookproof_domain::store::Lane;
-use sea_orm::{DatabaseExecutor, DbErr};
+use sea_orm::DbErr;
 
-use super::Database;
+use super::{Database, link::Link};
 
 /// Runs each statement on whichever of its lane's connections is free.
 #[derive(Clone)]
@@ -19,25 +19,19 @@ impl Connection {
     }
 
     async fn run<T: Send + 'static>(&self, call: impl Call<T>) -> Result<T, DbErr> {
-        let (pools, lane) = (self.database.pools(), self.lane);
-        let work = async move {
-            let _permit = pools.permit(lane).await?;
-            call(pools.pool(lane).into()).await
-        };
+        let Self { database, lane } = self.clone();
+        let work = async move { call(&mut database.0.pools.read(lane).await?).await };
         self.database.supervise(lane, work).await
     }
 }
 
-/// One statement, waiting for the pool or transaction that it will run on.
+/// One statement, waiting for the connection that it will run on.
 pub(super) trait Call<T>:
-    for<'a> FnOnce(DatabaseExecutor<'a>) -> BoxFuture<'a, Result<T, DbErr>> + Send + 'static
+    for<'a> FnOnce(&'a mut Link) -> BoxFuture<'a, Result<T, DbErr>> + Send + 'static
 {
 }
 
-impl<T, F> Call<T> for F where
-    F: for<'a> FnOnce(DatabaseExecutor<'a>) -> BoxFuture<'a, Result<T, DbErr>> + Send + 'static
-{
-}
+impl<T, F> Call<T> for F where F: for<'a> FnOnce(&'a mut Link) -> BoxFuture<'a, Result<T, DbErr>> + Send + 'static {}
 
 /// Implements sea-orm's `ConnectionTrait` for a type that has a `database` and a `run` method.
 macro_rules! connection_through_run {
@@ -52,20 +46,20 @@ macro_rules! connection_through_run {
                 }
 
                 async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-                    self.run(|on| Box::pin(async move { on.execute_raw(statement).await })).await
+                    self.run(|on| Box::pin(on.execute(statement))).await
                 }
 
                 async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
                     let sql = sql.to_owned();
-                    self.run(|on| Box::pin(async move { on.execute_unprepared(&sql).await })).await
+                    self.run(|on| Box::pin(on.execute_text(sql))).await
                 }
 
                 async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
-                    self.run(|on| Box::pin(async move { on.query_one_raw(statement).await })).await
+                    self.run(|on| Box::pin(on.query_one(statement))).await
                 }
 
                 async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-                    self.run(|on| Box::pin(async move { on.query_all_raw(statement).await })).await
+                    self.run(|on| Box::pin(on.query_all(statement))).await
                 }
             }
         };

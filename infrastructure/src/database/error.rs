@@ -53,6 +53,26 @@ pub fn store_error(error: DbErr) -> StoreError {
     }
 }
 
+/// An error that counts as the database being unavailable.
+pub(super) fn gone(message: &str) -> DbErr {
+    DbErr::Conn(RuntimeErr::Internal(message.into()))
+}
+
+/// Whether a connection broke under a statement.
+pub(super) fn is_lost(error: &DbErr) -> bool {
+    let (DbErr::Exec(RuntimeErr::SqlxError(cause)) | DbErr::Query(RuntimeErr::SqlxError(cause))) = error else {
+        return false;
+    };
+    matches!(**cause, sqlx::Error::Io(_))
+}
+
+/// Whether the failure is sure to have undone its own statement only, so that the transaction can go on.
+pub(super) fn spares_transaction(error: &StoreError) -> bool {
+    // Under `innodb_rollback_on_timeout` a lock wait undoes all of it, and a full lock table always does.
+    let may_undo_all = matches!(error.code.as_deref(), Some("1205" | "1206"));
+    matches!(error.failure, Failure::Refused | Failure::Taken) && !may_undo_all
+}
+
 /// Whether the server takes no writes, as the old primary after a failover.
 pub(super) fn is_read_only(error: &DbErr) -> bool {
     let error = database_error(error).and_then(|error| error.try_downcast_ref::<MySqlDatabaseError>());
@@ -69,10 +89,11 @@ pub(super) fn mysql_error(number: u16, text: &str) -> StoreError {
         1044 | 1045 | 1049 | 1129 | 1130 | 1142 | 1146 | 1524 | 3159 => Failure::Unavailable,
         // Read-only, shutting down, killed or out of its group.
         1053 | 1180 | 1290 | 1317 | 1792 | 1836 | 3032 | 3100 | 4031 => Failure::Unavailable,
+        1062 => Failure::Taken,
         _ => Failure::Refused,
     };
     // Other messages may quote a statement's values, and so a sender's text.
-    let quotes_no_value = failure != Failure::Refused || matches!(number, 1153 | 1205);
+    let quotes_no_value = !matches!(failure, Failure::Refused | Failure::Taken) || matches!(number, 1153 | 1205);
     let message =
         if quotes_no_value { format!("MySQL error {number}: {text}") } else { format!("MySQL error {number}") };
     StoreError { failure, code: Some(number.to_string()), message }
@@ -80,9 +101,10 @@ pub(super) fn mysql_error(number: u16, text: &str) -> StoreError {
 
 fn sqlite_error(error: &dyn DatabaseError) -> StoreError {
     let code = error.code().map(String::from);
-    let failure = match code.as_deref().and_then(|code| code.parse::<u32>().ok()).map(|extended| extended & 0xff) {
+    let failure = match code.as_deref().and_then(|code| code.parse::<u32>().ok()) {
+        _ if error.is_unique_violation() => Failure::Taken,
         // An error in the SQL, a value too big, a constraint, a type mismatch: only the statement is undone.
-        Some(1 | 18 | 19 | 20) => Failure::Refused,
+        Some(extended) if matches!(extended & 0xff, 1 | 18 | 19 | 20) => Failure::Refused,
         _ => Failure::Unavailable,
     };
     StoreError { failure, code, message: format!("SQLite error: {}", error.message()) }

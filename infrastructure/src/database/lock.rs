@@ -9,7 +9,7 @@ use std::{
 use hookproof_domain::store::{Failure, StoreError};
 use sea_orm::DbBackend;
 
-use super::{Database, DatabaseUrl, Origin, session::Session};
+use super::{Database, DatabaseUrl, Origin, link::Pools, session::Session};
 
 /// A held lock. Dropping it frees it soon; [`NamedLock::release`] frees it before returning.
 pub struct NamedLock(Holder);
@@ -45,7 +45,7 @@ impl Database {
 
     /// Creates hookproof's own SQLite file, for its owner only, unless it exists.
     pub(crate) fn create_file(&self) -> Result<(), StoreError> {
-        let Origin::Own { url: DatabaseUrl::Sqlite(path), .. } = &self.0.origin else { return Ok(()) };
+        let Origin::Own(DatabaseUrl::Sqlite(path)) = &self.0.origin else { return Ok(()) };
         // An existing file is not opened: closing it again would drop SQLite's own locks on it.
         match private_file().create_new(true).open(path) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(file_error(path, &error)),
@@ -54,7 +54,8 @@ impl Database {
     }
 
     fn sqlite_file(&self) -> Option<PathBuf> {
-        self.unsupervised().get_sqlite_connection_pool().connect_options().get_filename().canonicalize().ok()
+        let Pools::Sqlite(pools) = &self.0.pools else { return None };
+        pools.plain().get_sqlite_connection_pool().connect_options().get_filename().canonicalize().ok()
     }
 }
 

@@ -3,24 +3,26 @@
 pub(crate) mod bulk;
 mod connection;
 mod error;
+mod lanes;
+mod link;
 mod lock;
 mod marker;
-mod pools;
+mod mysql;
 mod preflight;
 mod session;
 pub(crate) mod sql;
+mod sqlite;
 mod supervisor;
 mod transaction;
 mod url;
+mod writer;
 
 use std::sync::Arc;
 
 use hookproof_domain::store::Lane;
-use parking_lot::RwLock;
-use sea_orm::{DatabaseConnection, DbBackend};
+use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, DbErr};
 use tokio::runtime::Handle;
 
-use self::pools::Pools;
 pub use self::{
     connection::Connection,
     error::{SetupError, store_error},
@@ -28,7 +30,9 @@ pub use self::{
     marker::Marker,
     transaction::Transaction,
     url::{DatabaseUrl, InvalidDatabaseUrl},
+    writer::Writer,
 };
+use self::{lanes::PerLane, link::Pools, mysql::Connector};
 
 /// A database that holds hookproof's tables. Clones share their connections.
 ///
@@ -38,34 +42,55 @@ pub struct Database(Arc<Shared>);
 
 struct Shared {
     origin: Origin,
-    backend: DbBackend,
-    pools: RwLock<Arc<Pools>>,
+    pools: Pools,
+    work_connections: usize,
     runtime: Handle,
 }
 
 enum Origin {
-    /// hookproof made the pools, so it may replace them.
-    Own { url: DatabaseUrl, max_connections: u32 },
-    /// The pool is a host application's, and its sessions are left as they are.
-    Host,
+    Own(DatabaseUrl),
+    /// A host application's pool, whose sessions are left as they are.
+    Host(DatabaseConnection),
 }
 
 impl Database {
     /// A handle with pools of its own. It connects when first used; call it inside a Tokio runtime.
     pub fn open(url: DatabaseUrl, max_connections: u32) -> Self {
-        let pools = Pools::own(&url, max_connections);
-        Self::new(Origin::Own { url, max_connections }, pools)
+        let sizes = PerLane::within(max_connections);
+        let pools = match &url {
+            DatabaseUrl::MySql(address) => {
+                Pools::MySql(mysql::Pools::new(Connector::Own(address.options.clone().into()), &sizes))
+            }
+            DatabaseUrl::Sqlite(path) => Pools::Sqlite(sqlite::Pools::own(path, &sizes)),
+        };
+        Self::new(Origin::Own(url), pools, &sizes)
     }
 
-    /// A handle on a host application's MySQL or SQLite pool. Call it inside a Tokio runtime.
+    /// A handle on a host application's database. Call it inside a Tokio runtime.
+    ///
+    /// It shares a SQLite pool. To MySQL it opens connections of its own, just as the host's pool does.
     pub fn on_host(connection: &DatabaseConnection) -> Result<Self, SetupError> {
-        let pools = Pools::host(connection)?;
-        Ok(Self::new(Origin::Host, pools))
+        let origin = Origin::Host(connection.clone());
+        match connection.get_database_backend() {
+            DbBackend::MySql => {
+                let pool = connection.get_mysql_connection_pool();
+                let sizes = PerLane::beside(pool.options().get_max_connections());
+                Ok(Self::new(origin, Pools::MySql(mysql::Pools::new(Connector::Host(pool.clone()), &sizes)), &sizes))
+            }
+            DbBackend::Sqlite => {
+                let sizes = PerLane::beside(connection.get_sqlite_connection_pool().options().get_max_connections());
+                Ok(Self::new(origin, Pools::Sqlite(sqlite::Pools::host(connection, &sizes)), &sizes))
+            }
+            _ => Err(SetupError::Unsupported("hookproof runs on MySQL 8 or SQLite".into())),
+        }
     }
 
     /// Which database it is.
     pub fn backend(&self) -> DbBackend {
-        self.0.backend
+        match self.0.pools {
+            Pools::MySql(_) => DbBackend::MySql,
+            Pools::Sqlite(_) => DbBackend::Sqlite,
+        }
     }
 
     /// For reading outside a transaction. Writes go through a [`Transaction`].
@@ -77,27 +102,35 @@ impl Database {
 
     /// How many transactions outside intake can be open at once.
     pub fn work_connections(&self) -> usize {
-        self.pools().work_connections
+        self.0.work_connections
     }
 
     /// Closes hookproof's own connections. A host's pool stays open.
     pub async fn close(&self) {
-        if let Origin::Own { .. } = self.0.origin {
-            self.pools().close().await;
+        match &self.0.pools {
+            Pools::MySql(pools) => pools.close().await,
+            Pools::Sqlite(pools) => pools.close().await,
         }
     }
 
-    /// The pool itself, for migrations, which are never cancelled.
-    pub(crate) fn unsupervised(&self) -> DatabaseConnection {
-        self.pools().pool(Lane::Work).clone()
+    /// Lends a plain sea-orm connection with no time limit, for migrations.
+    pub(crate) async fn unsupervised<T>(
+        &self,
+        work: impl AsyncFnOnce(&DatabaseConnection) -> Result<T, DbErr>,
+    ) -> Result<T, DbErr> {
+        let pools = match &self.0.pools {
+            Pools::MySql(pools) => pools,
+            Pools::Sqlite(pools) => return work(pools.plain()).await,
+        };
+        let connection = DatabaseConnection::from(pools.connector.pool(Lane::Work));
+        // Without it the history's row would be lost, and reading the history would keep DDL waiting.
+        connection.execute_unprepared("SET autocommit = 1").await?;
+        let result = work(&connection).await;
+        _ = connection.close().await;
+        result
     }
 
-    fn new(origin: Origin, pools: Pools) -> Self {
-        let backend = pools.pool(Lane::Work).get_database_backend();
-        Self(Arc::new(Shared { origin, backend, pools: RwLock::new(Arc::new(pools)), runtime: Handle::current() }))
-    }
-
-    fn pools(&self) -> Arc<Pools> {
-        self.0.pools.read().clone()
+    fn new(origin: Origin, pools: Pools, sizes: &PerLane<u32>) -> Self {
+        Self(Arc::new(Shared { origin, pools, work_connections: sizes.work as usize, runtime: Handle::current() }))
     }
 }

@@ -33,8 +33,8 @@ impl Database {
     /// Fails at once, and with the cause, where a pool would retry in silence.
     pub(crate) async fn reach(&self) -> Result<(), SetupError> {
         match &self.0.origin {
-            Origin::Own { url: DatabaseUrl::MySql(_), .. } => Session::open(self).await?.close().await,
-            Origin::Own { url: DatabaseUrl::Sqlite(path), .. } if !path.exists() => {
+            Origin::Own(DatabaseUrl::MySql(_)) => Session::open(self).await?.close().await,
+            Origin::Own(DatabaseUrl::Sqlite(path)) if !path.exists() => {
                 return Err(SetupError::NotMigrated);
             }
             _ => {}
@@ -70,7 +70,7 @@ impl Database {
 
     async fn inspect_sqlite(&self) -> Result<Vec<String>, SetupError> {
         const FULL: i32 = 2;
-        if let Origin::Own { .. } = self.0.origin {
+        if let Origin::Own(_) = self.0.origin {
             return Ok(Vec::new());
         }
         let pragma = Statement::from_string(DbBackend::Sqlite, "PRAGMA synchronous");

@@ -22,7 +22,7 @@ impl Session {
     pub(super) async fn open(database: &Database) -> Result<Self, StoreError> {
         patiently(async {
             match &database.0.origin {
-                Origin::Own { url: url @ DatabaseUrl::MySql(address), .. } => {
+                Origin::Own(url @ DatabaseUrl::MySql(address)) => {
                     for path in address.files() {
                         File::open(path).map_err(|error| file_error(path, &error))?;
                     }
@@ -35,8 +35,9 @@ impl Session {
                         StoreError::new(Failure::Unavailable, format!("cannot connect to {url}: {cause}"))
                     })
                 }
-                _ => {
-                    let options = database.unsupervised().get_mysql_connection_pool().connect_options();
+                Origin::Own(DatabaseUrl::Sqlite(_)) => Err(StoreError::new(Failure::Refused, "SQLite has no sessions")),
+                Origin::Host(connection) => {
+                    let options = connection.get_mysql_connection_pool().connect_options();
                     options.connect().await.map(Self::Host).map_err(host_error)
                 }
             }
@@ -85,8 +86,7 @@ async fn connect(address: &MySqlAddress) -> mysql_async::Result<mysql_async::Con
 }
 
 async fn patiently<T>(work: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
-    let late = |_| StoreError::new(Failure::Unavailable, "the database did not answer in time");
-    tokio::time::timeout(PATIENCE, work).await.map_err(late)?
+    tokio::time::timeout(PATIENCE, work).await.map_err(|_| StoreError::late())?
 }
 
 fn own_error(error: mysql_async::Error) -> StoreError {

@@ -196,6 +196,11 @@ impl Sql {
         all
     }
 
+    /// The rows of this query and then those of the other.
+    pub(crate) fn union_all(self, other: Self) -> Self {
+        self.bind(&format!("UNION ALL {}", other.text), other.values)
+    }
+
     /// Selects from this query's result. An alias must follow.
     pub(crate) fn nested(self, columns: &str) -> Self {
         Self { text: format!("SELECT {columns} FROM ({})", self.text), ..self }

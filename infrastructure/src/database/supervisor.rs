@@ -1,23 +1,19 @@
-//! Runs each statement on a task of its own, and replaces the pools when their connections have gone bad.
+//! Runs each statement on a task of its own, and has the connections replaced when they have gone bad.
 //!
-//! A driver future that is dropped half-way leaves its connection in the pool in an unknown state: inside a
-//! transaction, or out of step with the server. So callers only ever wait for the task, and may stop waiting.
+//! A caller may stop waiting at any time. Its write is still seen through, on a runtime that outlives it.
 
-use std::{
-    pin::pin,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::pin::pin;
 
-use futures_util::FutureExt;
-use hookproof_domain::store::Lane;
-use sea_orm::{ConnAcquireErr, DbErr, RuntimeErr};
+use hookproof_domain::store::{Lane, StoreError};
+use sea_orm::{ConnAcquireErr, DbErr};
 use tokio::sync::oneshot;
 
-use super::{Database, DatabaseUrl, Origin, error::is_read_only, pools::Pools};
-
-/// A server that stays read-only or unreachable gets new connections no more often than this.
-const RENEWAL_GAP: Duration = Duration::from_secs(1);
+use super::{
+    Database,
+    error::{gone, is_lost, is_read_only},
+    lanes::patience,
+    link::Pools,
+};
 
 impl Database {
     pub(super) async fn supervise<T: Send + 'static>(
@@ -25,55 +21,39 @@ impl Database {
         lane: Lane,
         work: impl Future<Output = Result<T, DbErr>> + Send + 'static,
     ) -> Result<T, DbErr> {
-        let (reply, answer) = oneshot::channel();
+        let (mut reply, answer) = oneshot::channel();
         let database = self.clone();
         self.0.runtime.spawn(async move {
-            let (started, mut work) = (Instant::now(), pin!(work));
-            let Ok(result) = tokio::time::timeout(patience(lane), &mut work).await else {
-                let abandoned = database.renew_if_made_before(started);
-                _ = reply.send(Err(gone("the database did not answer in time")));
-                if !abandoned {
-                    _ = work.await;
-                }
-                return;
+            let mysql = match &database.0.pools {
+                Pools::MySql(pools) => Some(pools),
+                Pools::Sqlite(_) => None,
             };
-            // After a failover, open connections still answer pings but lead to a server that takes no writes.
-            let timed_out = matches!(result, Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)));
-            if (timed_out && lane == Lane::Intake || result.as_ref().is_err_and(is_read_only))
-                && let Some(long_ago) = started.checked_sub(RENEWAL_GAP)
+            let mut work = pin!(work);
+            let result = tokio::select! {
+                result = tokio::time::timeout(patience(lane), &mut work) => result.ok(),
+                // Nobody wants the answer to this search any more.
+                () = reply.closed(), if lane == Lane::Report && mysql.is_some() => return,
+            };
+            let is_late = result.is_none();
+            let result = result.unwrap_or_else(|| Err(gone(&StoreError::late().message)));
+            if let Some(pools) = mysql
+                && (is_late || result.as_ref().is_err_and(|error| spoils_connections(error, lane)))
             {
-                database.renew_if_made_before(long_ago);
+                pools.renew();
             }
             _ = reply.send(result);
+            // A MySQL connection is closed when its work is dropped half-way. SQLite's would go back to its pool.
+            if is_late && mysql.is_none() {
+                _ = work.await;
+            }
         });
         answer.await.unwrap_or_else(|_| Err(gone("the runtime has stopped")))
     }
-
-    /// Returns whether every pool made before `moment` is now closed, so that work on it can be dropped safely.
-    fn renew_if_made_before(&self, moment: Instant) -> bool {
-        let Origin::Own { url: url @ DatabaseUrl::MySql(_), max_connections } = &self.0.origin else { return false };
-        let mut current = self.0.pools.write();
-        if current.created <= moment {
-            tracing::warn!("replacing the connections to the database");
-            let old = std::mem::replace(&mut *current, Arc::new(Pools::own(url, *max_connections)));
-            let mut closing = Box::pin(async move { old.close().await });
-            if (&mut closing).now_or_never().is_none() {
-                self.0.runtime.spawn(closing);
-            }
-        }
-        true
-    }
 }
 
-/// An error that counts as the database being unavailable.
-pub(super) fn gone(message: &str) -> DbErr {
-    DbErr::Conn(RuntimeErr::Internal(message.into()))
-}
-
-fn patience(lane: Lane) -> Duration {
-    Duration::from_secs(match lane {
-        Lane::Intake => 5,
-        Lane::Work => 60,
-        Lane::Report => 900,
-    })
+/// After a failover, open connections still answer pings but lead to a server that takes no writes. Intake has a
+/// connection for each writer, so if it got none, the idle ones have gone silent.
+fn spoils_connections(error: &DbErr, lane: Lane) -> bool {
+    let got_none = matches!(error, DbErr::ConnectionAcquire(ConnAcquireErr::Timeout));
+    is_read_only(error) || is_lost(error) || (got_none && lane == Lane::Intake)
 }

@@ -2,20 +2,22 @@
 
 use std::{
     fmt, mem,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use async_trait::async_trait;
 use hookproof_domain::store::{Failure, Lane, StoreError, Transactions};
-use sea_orm::DbErr;
-use tokio::sync::Mutex;
+use sea_orm::{DbBackend, DbErr, QueryResult, Statement};
 
 use super::{
     Database,
     connection::{Call, connection_through_run},
-    pools::{Open, Pools},
-    store_error,
-    supervisor::gone,
+    error::{gone, is_read_only, spares_transaction, store_error},
+    link::Link,
+    writer::Writer,
 };
 
 /// A database transaction. Pass `&transaction` wherever sea-orm takes a connection.
@@ -26,88 +28,168 @@ use super::{
 pub struct Transaction {
     database: Database,
     lane: Lane,
+    is_hopeful: bool,
     shared: Arc<Shared>,
 }
 
 #[derive(Default)]
 struct Shared {
-    state: Mutex<State>,
+    state: tokio::sync::Mutex<State>,
+    /// The writes that go with the next statement, or with the commit.
+    held: parking_lot::Mutex<Vec<Statement>>,
     /// Why it can no longer commit. After a deadlock MySQL has rolled back and commits each further statement by
     /// itself, so a handler that ignores the error must not get to write on.
     broken: OnceLock<StoreError>,
+    commit_is_sent: AtomicBool,
 }
 
 #[derive(Default)]
 enum State {
     #[default]
     Unopened,
-    Open(Arc<Pools>, Open),
+    Open(Link),
     Ended,
 }
 
 #[async_trait]
 impl Transactions<Transaction> for Database {
     fn begin(&self, lane: Lane) -> Transaction {
-        Transaction { database: self.clone(), lane, shared: Arc::default() }
+        Transaction { database: self.clone(), lane, is_hopeful: false, shared: Arc::default() }
+    }
+
+    fn begin_hopeful(&self, lane: Lane) -> Transaction {
+        Transaction { is_hopeful: true, ..self.begin(lane) }
+    }
+
+    async fn flush(&self, transaction: &Transaction) -> Result<(), StoreError> {
+        transaction.send_held().await.map(drop)
     }
 
     async fn commit(&self, transaction: Transaction) -> Result<(), StoreError> {
-        let ended = transaction.end(true).await;
-        transaction.shared.broken.get().cloned().map_or(ended.map_err(store_error), Err)
+        let Transaction { lane, shared, .. } = transaction.clone();
+        if let Some(cause) = shared.broken.get() {
+            self.rollback(transaction).await;
+            return Err(cause.clone());
+        }
+        let Err(error) = self.supervise(lane, transaction.send_commit()).await else { return Ok(()) };
+        let may_have_committed = shared.commit_is_sent.load(Ordering::SeqCst) && !is_read_only(&error);
+        let error = shared.broken.get().cloned().unwrap_or_else(|| store_error(error));
+        match error.failure {
+            Failure::Unavailable if may_have_committed => Err(StoreError { failure: Failure::InDoubt, ..error }),
+            _ => Err(error),
+        }
     }
 
-    async fn rollback(&self, transaction: Transaction) {
-        if let Err(error) = transaction.end(false).await {
+    async fn rollback(&self, Transaction { lane, shared, .. }: Transaction) {
+        let work = async move {
+            let state = mem::replace(&mut *shared.state.lock().await, State::Ended);
+            let State::Open(mut link) = state else { return Ok(()) };
+            link.rollback().await
+        };
+        if let Err(error) = self.supervise(lane, work).await {
             tracing::debug!(error = %store_error(error), "a rollback failed; the lost connection undoes the work");
         }
     }
 }
 
-impl Transaction {
-    async fn run<T: Send + 'static>(&self, call: impl Call<T>) -> Result<T, DbErr> {
-        let Self { database, lane, shared } = self.clone();
-        let work = async move {
-            let mut state = shared.state.lock().await;
-            if shared.broken.get().is_some() {
-                return Err(gone("an earlier failure has undone the transaction"));
-            }
-            // It stays `Ended` if this task is dropped half-way.
-            let (pools, open) = match mem::replace(&mut *state, State::Ended) {
-                State::Unopened => {
-                    let pools = database.pools();
-                    let open = pools.begin(lane).await?;
-                    (pools, open)
-                }
-                State::Open(pools, open) => (pools, open),
-                State::Ended => return Err(gone("the transaction has ended")),
-            };
-            let result = call((&open.inner).into()).await;
-            *state = State::Open(pools, open);
-            result.inspect_err(|error| shared.note(error))
-        };
-        self.database.supervise(self.lane, work).await.inspect_err(|error| self.shared.note(error))
+#[async_trait]
+impl Writer for Transaction {
+    fn is_hopeful(&self) -> bool {
+        self.is_hopeful
     }
 
-    async fn end(&self, commit: bool) -> Result<(), DbErr> {
-        let (shared, lane) = (self.shared.clone(), self.lane);
+    fn prepares_writes(&self) -> bool {
+        self.database.backend() == DbBackend::Sqlite
+    }
+
+    async fn write(&self, statement: Statement) -> Result<(), StoreError> {
+        self.shared.held.lock().push(statement);
+        Ok(())
+    }
+
+    async fn read(&self, query: Statement) -> Result<Vec<QueryResult>, StoreError> {
+        self.shared.held.lock().push(query);
+        self.send_held().await
+    }
+}
+
+impl Transaction {
+    /// Runs a statement that came through sea-orm, after the writes that were held back.
+    async fn run<T: Send + 'static>(&self, call: impl Call<T>) -> Result<T, DbErr> {
+        let this = self.clone();
         let work = async move {
-            match mem::replace(&mut *shared.state.lock().await, State::Ended) {
-                State::Unopened => Ok(()),
-                State::Open(pools, open) if commit && shared.broken.get().is_none() => pools.commit(open, lane).await,
-                State::Open(_, open) => open.inner.rollback().await,
-                State::Ended => Err(gone("the transaction has ended")),
-            }
+            let mut state = this.shared.state.lock().await;
+            let mut link = this.take_link(&mut state).await?;
+            let result = match this.send_on(&mut link).await {
+                Ok(_) => call(&mut link).await.inspect_err(|error| this.shared.note(error)),
+                Err(error) => Err(error),
+            };
+            *state = State::Open(link);
+            result
         };
-        self.database.supervise(self.lane, work).await
+        // An inline handler's own statements get as long as a queued one's.
+        let lane = if self.lane == Lane::Inline { Lane::Work } else { self.lane };
+        self.database.supervise(lane, work).await.inspect_err(|error| self.shared.note(error))
+    }
+
+    async fn send_held(&self) -> Result<Vec<QueryResult>, StoreError> {
+        let this = self.clone();
+        let work = async move {
+            let mut state = this.shared.state.lock().await;
+            let mut link = this.take_link(&mut state).await?;
+            let result = this.send_on(&mut link).await;
+            *state = State::Open(link);
+            result
+        };
+        self.database.supervise(self.lane, work).await.map_err(|error| self.shared.break_by(&error))
+    }
+
+    async fn send_commit(self) -> Result<(), DbErr> {
+        let mut state = self.shared.state.lock().await;
+        let held = mem::take(&mut *self.shared.held.lock());
+        if held.is_empty() && matches!(*state, State::Unopened) {
+            *state = State::Ended;
+            return Ok(());
+        }
+        let mut link = self.take_link(&mut state).await?;
+        self.shared.commit_is_sent.store(true, Ordering::SeqCst);
+        let result = link.commit(held).await;
+        if result.is_err() {
+            // If this fails too, the connection is closed.
+            _ = link.rollback().await;
+        }
+        result
+    }
+
+    /// The state stays `Ended` unless the caller puts the link back, and so also if its task is dropped half-way.
+    async fn take_link(&self, state: &mut State) -> Result<Link, DbErr> {
+        if self.shared.broken.get().is_some() {
+            return Err(gone("an earlier failure has undone the transaction"));
+        }
+        match mem::replace(state, State::Ended) {
+            State::Unopened => self.database.0.pools.begin(self.lane).await,
+            State::Open(link) => Ok(link),
+            State::Ended => Err(gone("the transaction has ended")),
+        }
+    }
+
+    /// Whoever made a held write has taken it for done, so any failure of it breaks the transaction.
+    async fn send_on(&self, link: &mut Link) -> Result<Vec<QueryResult>, DbErr> {
+        let held = mem::take(&mut *self.shared.held.lock());
+        link.send(held).await.inspect_err(|error| _ = self.shared.break_by(error))
     }
 }
 
 impl Shared {
     fn note(&self, error: &DbErr) {
-        let error = store_error(error.clone());
-        if error.failure != Failure::Refused {
-            self.broken.get_or_init(|| error);
+        if !spares_transaction(&store_error(error.clone())) {
+            self.break_by(error);
         }
+    }
+
+    /// Returns the first cause.
+    fn break_by(&self, error: &DbErr) -> StoreError {
+        self.broken.get_or_init(|| store_error(error.clone())).clone()
     }
 }
 

@@ -63,7 +63,7 @@ impl TallyRepository<Transaction> for SqlTallies {
                 (Column::Count, tally.count.cast_signed().into()),
             ]
         };
-        bulk::insert(transaction, tallies.iter().map(row).collect(), "").await.map(drop)
+        bulk::insert(transaction, tallies.iter().map(row).collect(), "").await
     }
 }
 

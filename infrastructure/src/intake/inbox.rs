@@ -2,13 +2,22 @@
 
 use async_trait::async_trait;
 use hookproof_domain::{
-    event::{Inbox, NewEvent},
+    clock::Timestamp,
+    event::EventStatus,
+    inbox::{Handling, Inbox},
+    queue::Delivery,
+    receipt::Outcome,
+    service::Admitted,
     store::StoreError,
 };
 use sea_orm::Value;
 
 use crate::{
-    database::{Transaction, bulk},
+    database::{
+        Writer, bulk,
+        sql::{BODIES, EVENTS, Index, RECEIPTS, text_id, time},
+        store_error,
+    },
     entity::{body, event, headers},
 };
 
@@ -16,17 +25,48 @@ use crate::{
 pub struct SqlInbox;
 
 #[async_trait]
-impl Inbox<Transaction> for SqlInbox {
-    async fn store(&self, transaction: &Transaction, events: &[NewEvent<'_>]) -> Result<(), StoreError> {
-        bulk::insert(transaction, events.iter().map(event_row).collect(), "").await?;
-        bulk::insert(transaction, events.iter().map(body_row).collect(), "").await?;
-        Ok(())
+impl<Tx: Writer> Inbox<Tx> for SqlInbox {
+    async fn store(&self, transaction: &Tx, events: &[Admitted], handling: Handling) -> Result<(), StoreError> {
+        bulk::insert(transaction, events.iter().map(|new| event_row(new, handling)).collect(), "").await?;
+        bulk::insert(transaction, events.iter().map(body_row).collect(), "").await
+    }
+
+    async fn take_pending(
+        &self,
+        transaction: &Tx,
+        source: &str,
+        event_id: &str,
+        now: Timestamp,
+    ) -> Result<Option<Delivery>, StoreError> {
+        // An event has the id of its `OK` receipt, and only receipts have an index on the sender's id.
+        let accepted = (RECEIPTS.select(transaction, RECEIPTS.key, Index::On("event_id")))
+            .and("event_id =", Some(event_id))
+            .and("source =", Some(source))
+            .and("outcome =", Some(<&str>::from(Outcome::Ok)));
+        for row in transaction.read(accepted.into()).await? {
+            let id = text_id(row.try_get_by_index::<String>(0).map_err(store_error)?)?;
+            let changes = "status = ?, processed_at = ?, due_at = NULL, attempts = attempts + 1";
+            let values = vec![<&str>::from(EventStatus::Completed).into(), time(now)];
+            let complete = (EVENTS.update(transaction, changes, values))
+                .and("id =", Some(&id.as_bytes()[..]))
+                .and("status =", Some(<&str>::from(EventStatus::Pending)));
+            if complete.execute(transaction).await? == 0 {
+                continue;
+            }
+            let event = EVENTS.rows::<event::Model>(transaction, "*", &[id], |query| query).await?.pop();
+            let body = BODIES.rows::<body::Model>(transaction, "*", &[id], |query| query).await?.pop();
+            if let Some((event, body)) = event.zip(body) {
+                return Ok(Some(Delivery::new(event.try_into()?, body.into())));
+            }
+        }
+        Ok(None)
     }
 }
 
-fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
+fn event_row(new: &Admitted, handling: Handling) -> [(event::Column, Value); 15] {
     use event::Column;
-    let (event, webhook) = (new.to_event(), new.webhook);
+    let event = handling.event(new);
+    let webhook = new.webhook();
     let unsigned: Vec<&str> = event.unsigned.iter().map(Into::into).collect();
     [
         (Column::Id, event.id.as_bytes()[..].into()),
@@ -47,11 +87,11 @@ fn event_row(new: &NewEvent<'_>) -> [(event::Column, Value); 15] {
     ]
 }
 
-fn body_row(new: &NewEvent<'_>) -> [(body::Column, Value); 6] {
+fn body_row(new: &Admitted) -> [(body::Column, Value); 6] {
     use body::Column;
-    let content = new.webhook.content();
+    let content = new.webhook().content();
     [
-        (Column::Id, new.id.as_bytes()[..].into()),
+        (Column::Id, new.id().as_bytes()[..].into()),
         (Column::Headers, headers::encode(&content.headers).into()),
         (Column::Body, content.body.to_vec().into()),
         (Column::Query, (!content.query.is_empty()).then(|| content.query.as_bytes().to_vec()).into()),

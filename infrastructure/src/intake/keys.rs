@@ -1,151 +1,101 @@
 //! Claiming nonces and identities.
 //!
-//! A claim inserts every key with one random number, leaving taken keys as they are. If the count of affected rows
-//! shows that some were taken, the rows with that number are the ones that were free.
-
-use std::{collections::BTreeSet, marker::PhantomData};
+//! A hopeful transaction inserts them plainly, and fails if one is taken. Any other inserts them with one random
+//! number, leaving taken keys as they are: the rows that then have this number are the ones that were free.
 
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    identity::{Identity, WebhookIdentityRepository},
-    key_claim::KeyRepository,
-    nonce::{Nonce, WebhookNonceRepository},
+    identity::Identity,
+    nonce::{Keys, Nonce, WebhookNonceRepository},
     store::StoreError,
 };
-use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, Value};
+use sea_orm::{DbBackend, QueryResult, Value};
 
 use crate::{
-    database::{Transaction, bulk, store_error},
-    entity::{identity, nonce},
+    database::{
+        Writer, bulk,
+        sql::{IDENTITIES, Index, NONCES, Sql},
+        store_error,
+    },
+    entity::{identity, nonce, unreadable},
 };
 
-/// A table of keys: [`Nonce`]s or [`Identity`]s.
-pub struct SqlKeyRepository<Key>(PhantomData<Key>);
-
-impl WebhookNonceRepository<Transaction> for SqlKeyRepository<Nonce> {}
-impl WebhookIdentityRepository<Transaction> for SqlKeyRepository<Identity> {}
-
-impl<Key> Default for SqlKeyRepository<Key> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
+/// The used nonces and identities.
+pub struct SqlNonceRepository;
 
 #[async_trait]
-impl<Key: StoredKey> KeyRepository<Transaction, Key> for SqlKeyRepository<Key> {
-    async fn claim(
-        &self,
-        transaction: &Transaction,
-        keys: BTreeSet<Key>,
-        at: Timestamp,
-    ) -> Result<BTreeSet<Key>, StoreError> {
-        // A new key counts as one affected row. A taken one counts as none on SQLite, and on MySQL as two, but only
-        // if the row changes: unchanged, it would count as one, like a new key.
-        let conflict = match transaction.get_database_backend() {
-            DbBackend::MySql => "ON DUPLICATE KEY UPDATE collisions = collisions + 1",
-            _ => "ON CONFLICT DO NOTHING",
-        };
-        let claim = rand::random_range(1..i64::MAX);
-        if Key::insert(transaction, &keys, claim, at, conflict).await? == keys.len() as u64 {
+impl<Tx: Writer> WebhookNonceRepository<Tx> for SqlNonceRepository {
+    async fn claim(&self, transaction: &Tx, keys: Keys, at: Timestamp) -> Result<Keys, StoreError> {
+        if transaction.is_hopeful() {
+            insert(transaction, &keys, at, None).await?;
             return Ok(keys);
         }
-        let mut free = BTreeSet::new();
-        for list in Key::conditions(&keys) {
-            let rows = Key::Entity::find().filter(list).filter(Key::CLAIM.eq(claim)).all(transaction).await;
-            free.extend(rows.map_err(store_error)?.into_iter().filter_map(Key::from_row));
+        let claim = rand::random_range(1..i64::MAX);
+        insert(transaction, &keys, at, Some(claim)).await?;
+
+        let nonces = NONCES.select(transaction, "source, nonce", Index::Primary);
+        let identities = IDENTITIES.select(transaction, "'', identity", Index::Primary);
+        let branches = restricted(&keys, nonces, identities).into_iter().map(|query| query.and("claim =", Some(claim)));
+        let Some(query) = branches.reduce(Sql::union_all) else { return Ok(keys) };
+        let mut free = Keys::default();
+        for row in transaction.read(query.into()).await? {
+            add_key(&mut free, &row)?;
         }
         Ok(free)
     }
 
-    async fn release(&self, transaction: &Transaction, keys: BTreeSet<Key>) -> Result<(), StoreError> {
-        for list in Key::conditions(&keys) {
-            bulk::delete::<Key::Entity>(transaction, list).await?;
+    async fn release(&self, transaction: &Tx, keys: Keys) -> Result<(), StoreError> {
+        for delete in restricted(&keys, NONCES.delete(transaction), IDENTITIES.delete(transaction)) {
+            transaction.write(delete.into()).await?;
         }
         Ok(())
     }
 }
 
-/// How a kind of key lies in its table.
-trait StoredKey: Ord + Sized + Send + Sync + 'static {
-    type Entity: EntityTrait;
-    const CLAIM: <Self::Entity as EntityTrait>::Column;
-
-    fn insert(
-        transaction: &Transaction,
-        keys: &BTreeSet<Self>,
-        claim: i64,
-        at: Timestamp,
-        conflict: &str,
-    ) -> impl Future<Output = Result<u64, StoreError>> + Send;
-
-    /// Conditions that together select exactly these keys.
-    fn conditions(keys: &BTreeSet<Self>) -> Vec<Condition>;
-
-    fn from_row(row: <Self::Entity as EntityTrait>::Model) -> Option<Self>;
+async fn insert(transaction: &impl Writer, keys: &Keys, at: Timestamp, claim: Option<i64>) -> Result<(), StoreError> {
+    let conflict = match (claim, transaction.get_database_backend()) {
+        (None, _) => "",
+        (Some(_), DbBackend::MySql) => "ON DUPLICATE KEY UPDATE claim = claim",
+        (Some(_), _) => "ON CONFLICT DO NOTHING",
+    };
+    let nonce_row = |key: &Nonce| {
+        [
+            (nonce::Column::Source, key.source().as_str().into()),
+            (nonce::Column::Nonce, key.as_bytes().into()),
+            (nonce::Column::ReceivedAt, at.naive_utc().into()),
+            (nonce::Column::Claim, claim.into()),
+        ]
+    };
+    let identity_row = |key: &Identity| {
+        [(identity::Column::Identity, key.as_bytes()[..].into()), (identity::Column::Claim, claim.into())]
+    };
+    bulk::insert(transaction, keys.nonces.iter().map(nonce_row).collect(), conflict).await?;
+    bulk::insert(transaction, keys.identities.iter().map(identity_row).collect(), conflict).await
 }
 
-impl StoredKey for Nonce {
-    type Entity = nonce::Entity;
-    const CLAIM: nonce::Column = nonce::Column::Claim;
-
-    async fn insert(
-        transaction: &Transaction,
-        keys: &BTreeSet<Self>,
-        claim: i64,
-        at: Timestamp,
-        conflict: &str,
-    ) -> Result<u64, StoreError> {
-        use nonce::Column;
-        let row = |key: &Self| {
-            [
-                (Column::Source, key.source().as_str().into()),
-                (Column::Nonce, key.as_bytes().into()),
-                (Column::ReceivedAt, at.naive_utc().into()),
-                (Column::Claim, claim.into()),
-            ]
-        };
-        bulk::insert(transaction, keys.iter().map(row).collect(), conflict).await
+/// The statement on nonces for each source's, and the one on identities for those: together, for exactly these keys.
+fn restricted(keys: &Keys, on_nonces: Sql, on_identities: Sql) -> Vec<Sql> {
+    let mut statements = Vec::new();
+    let nonces: Vec<_> = keys.nonces.iter().collect();
+    for nonces in nonces.chunk_by(|a, b| a.source() == b.source()) {
+        let of_source = on_nonces.clone().and("source =", Some(nonces[0].source().as_str()));
+        statements.push(of_source.among("nonce", nonces.iter().map(|nonce| nonce.as_bytes())));
     }
-
-    fn conditions(keys: &BTreeSet<Self>) -> Vec<Condition> {
-        let keys: Vec<_> = keys.iter().collect();
-        let lists = keys.chunk_by(|a, b| a.source() == b.source()).flat_map(bulk::in_lists);
-        let condition = |list: Vec<&Self>| {
-            Condition::all()
-                .add(nonce::Column::Source.eq(list[0].source().as_str()))
-                .add(nonce::Column::Nonce.is_in(list.iter().map(|key| key.as_bytes())))
-        };
-        lists.map(condition).collect()
+    if !keys.identities.is_empty() {
+        let identities = keys.identities.iter().map(|identity| Value::from(&identity.as_bytes()[..]));
+        statements.push(on_identities.among("identity", identities));
     }
-
-    fn from_row(row: nonce::Model) -> Option<Self> {
-        Self::new(row.source.parse().ok()?, &row.nonce)
-    }
+    statements
 }
 
-impl StoredKey for Identity {
-    type Entity = identity::Entity;
-    const CLAIM: identity::Column = identity::Column::Claim;
-
-    async fn insert(
-        transaction: &Transaction,
-        keys: &BTreeSet<Self>,
-        claim: i64,
-        _: Timestamp,
-        conflict: &str,
-    ) -> Result<u64, StoreError> {
-        use identity::Column;
-        let row = |key: &Self| [(Column::Identity, key.as_bytes()[..].into()), (Column::Claim, claim.into())];
-        bulk::insert(transaction, keys.iter().map(row).collect(), conflict).await
+/// An identity's row has no source.
+fn add_key(keys: &mut Keys, row: &QueryResult) -> Result<(), StoreError> {
+    let (source, key): (String, Vec<u8>) = row.try_get_many_by_index().map_err(store_error)?;
+    if source.is_empty() {
+        keys.identities.insert(Identity::from_bytes(key.try_into().map_err(unreadable("identity"))?));
+    } else {
+        keys.nonces.extend(Nonce::new(source.parse().map_err(unreadable("source"))?, &key));
     }
-
-    fn conditions(keys: &BTreeSet<Self>) -> Vec<Condition> {
-        let keys: Vec<Value> = keys.iter().map(|key| key.as_bytes()[..].into()).collect();
-        bulk::in_lists(&keys).map(|list| identity::Column::Identity.is_in(list).into()).collect()
-    }
-
-    fn from_row(row: identity::Model) -> Option<Self> {
-        row.identity.try_into().ok().map(Self::from_bytes)
-    }
+    Ok(())
 }

@@ -7,5 +7,6 @@ mod rejection_keeper;
 
 pub(crate) use self::rejection_keeper::add_to_total;
 pub use self::{
-    inbox::SqlInbox, keys::SqlKeyRepository, receipt_log::SqlReceiptLogRepository, rejection_keeper::SqlRejectionKeeper,
+    inbox::SqlInbox, keys::SqlNonceRepository, receipt_log::SqlReceiptLogRepository,
+    rejection_keeper::SqlRejectionKeeper,
 };

@@ -8,7 +8,7 @@ use hookproof_domain::{
 use sea_orm::Value;
 
 use crate::{
-    database::{Transaction, bulk},
+    database::{Writer, bulk},
     entity::receipt::Column,
 };
 
@@ -16,14 +16,14 @@ use crate::{
 pub struct SqlReceiptLogRepository;
 
 #[async_trait]
-impl WebhookReceiptLogRepository<Transaction> for SqlReceiptLogRepository {
-    async fn append(&self, transaction: &Transaction, receipts: &[&Receipt]) -> Result<(), StoreError> {
-        bulk::insert(transaction, receipts.iter().copied().map(row).collect(), "").await.map(drop)
+impl<Tx: Writer> WebhookReceiptLogRepository<Tx> for SqlReceiptLogRepository {
+    async fn append(&self, transaction: &Tx, receipts: &[&Receipt]) -> Result<(), StoreError> {
+        bulk::insert(transaction, receipts.iter().copied().map(row).collect(), "").await
     }
 
-    async fn add_counts(&self, transaction: &Transaction, receipts: &[&Receipt]) -> Result<(), StoreError> {
+    async fn add_counts(&self, transaction: &Tx, receipts: &[&Receipt]) -> Result<(), StoreError> {
         let conflict = bulk::adding(transaction, Column::Count);
-        bulk::insert(transaction, receipts.iter().copied().map(row).collect(), &conflict).await.map(drop)
+        bulk::insert(transaction, receipts.iter().copied().map(row).collect(), &conflict).await
     }
 }
 

@@ -10,7 +10,7 @@ use hookproof_domain::{
 use sea_orm::{EntityTrait, Value};
 
 use crate::{
-    database::{Transaction, bulk, store_error},
+    database::{Writer, bulk, store_error},
     entity::{headers, kept_rejection::Column, kept_total},
 };
 
@@ -21,8 +21,8 @@ pub struct SqlRejectionKeeper;
 const ROW_BYTES: usize = 256;
 
 #[async_trait]
-impl RejectionKeeper<Transaction> for SqlRejectionKeeper {
-    async fn keep(&self, transaction: &Transaction, rejections: &[&KeptRejection]) -> Result<(), StoreError> {
+impl<Tx: Writer> RejectionKeeper<Tx> for SqlRejectionKeeper {
+    async fn keep(&self, transaction: &Tx, rejections: &[&KeptRejection]) -> Result<(), StoreError> {
         // Totals are locked in order of name, so that instances do not deadlock.
         let mut by_source = BTreeMap::<&str, Vec<_>>::new();
         for rejection in rejections {
@@ -57,12 +57,12 @@ impl RejectionKeeper<Transaction> for SqlRejectionKeeper {
 }
 
 /// Changes the room that a source's kept rejections take, and locks its total.
-pub(crate) async fn add_to_total(transaction: &Transaction, source: &str, bytes: i64) -> Result<(), StoreError> {
+pub(crate) async fn add_to_total(transaction: &impl Writer, source: &str, bytes: i64) -> Result<(), StoreError> {
     let row = [(kept_total::Column::Source, source.into()), (kept_total::Column::Bytes, bytes.into())];
-    bulk::insert(transaction, vec![row], &bulk::adding(transaction, kept_total::Column::Bytes)).await.map(drop)
+    bulk::insert(transaction, vec![row], &bulk::adding(transaction, kept_total::Column::Bytes)).await
 }
 
-async fn room_left(transaction: &Transaction, source: &str) -> Result<i64, StoreError> {
+async fn room_left(transaction: &impl Writer, source: &str) -> Result<i64, StoreError> {
     let total = kept_total::Entity::find_by_id(source).one(transaction).await.map_err(store_error)?;
     Ok(KEPT_BYTES_PER_SOURCE.cast_signed() - total.map_or(0, |total| total.bytes))
 }

@@ -7,7 +7,7 @@ mod m0002_second_schema;
 use std::time::Duration;
 
 use sea_orm::{
-    ConnectionTrait, DynIden,
+    ConnectionTrait, DatabaseConnection, DbErr, DynIden,
     sea_query::{IntoIden, Query},
 };
 use sea_orm_migration::{MigrationTrait, MigratorTrait, SchemaManager};
@@ -43,7 +43,7 @@ impl Database {
         };
         let missing = self.missing_migrations().await?;
         if missing > 0 {
-            Migrator::up(&self.unsupervised(), None).await.map_err(store_error)?;
+            self.unsupervised(async |connection| Migrator::up(connection, None).await).await.map_err(store_error)?;
         }
         lock.release().await;
         Ok(missing)
@@ -56,15 +56,19 @@ impl Database {
     }
 
     async fn missing_migrations(&self) -> Result<usize, SetupError> {
-        let (connection, mut missing) = (self.unsupervised(), Migrator::migrations());
-        if SchemaManager::new(&connection).has_table(TABLE).await.map_err(store_error)? {
-            let rows = connection.query_all(Query::select().column("version").from(TABLE)).await;
-            for row in rows.map_err(store_error)? {
-                let applied: String = row.try_get_by_index(0).map_err(store_error)?;
-                let known = missing.iter().position(|migration| migration.name() == applied);
-                missing.remove(known.ok_or(SetupError::Newer(applied))?);
-            }
+        let mut missing = Migrator::migrations();
+        for applied in self.unsupervised(applied_migrations).await.map_err(store_error)? {
+            let known = missing.iter().position(|migration| migration.name() == applied);
+            missing.remove(known.ok_or(SetupError::Newer(applied))?);
         }
         Ok(missing.len())
     }
+}
+
+async fn applied_migrations(connection: &DatabaseConnection) -> Result<Vec<String>, DbErr> {
+    if !SchemaManager::new(connection).has_table(TABLE).await? {
+        return Ok(Vec::new());
+    }
+    let rows = connection.query_all(Query::select().column("version").from(TABLE)).await?;
+    rows.iter().map(|row| row.try_get_by_index(0)).collect()
 }

@@ -77,7 +77,7 @@ impl EventQueue<Transaction> for SqlEventQueue {
         for statement in update::statements(transaction, events) {
             statement.execute(transaction).await?;
         }
-        bulk::insert(transaction, attempts.iter().map(attempt_row).collect(), "").await.map(drop)
+        bulk::insert(transaction, attempts.iter().map(attempt_row).collect(), "").await
     }
 }
 

@@ -11,6 +11,7 @@
 //!   the event is stored, and failures are retried.
 //! - **Inline:** call [`Hookproof::receive_http`], or [`Hookproof::receive`] from any framework. The sender is
 //!   answered once the handler's writes are committed.
+//! - **In your own transaction:** call [`Hookproof::verify`], do your work, and commit.
 //! - **In tests:** [`Hookproof::test_request`] and [`Hookproof::sign`] make valid requests.
 
 mod embed;
@@ -27,6 +28,7 @@ pub use hookproof_domain::{
     id::Id,
     queue::Delivery,
     request::{Headers, WebhookRequest},
+    store::{Failure, StoreError},
 };
 pub use hookproof_infrastructure::{
     database::{SetupError, Transaction},

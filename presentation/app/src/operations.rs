@@ -18,7 +18,6 @@ pub fn wire(services: &Services) -> Operations {
         events: Arc::new(SqlEventHistory::new(database)),
         kept: Arc::new(SqlKeptRejectionReader::new(database)),
         secrets: gateways.secrets.clone(),
-        policy: gateways.policy.clone(),
         clock: gateways.clock.clone(),
         arrivals: services.arrivals.clone(),
         telemetry: services.telemetry.clone(),

@@ -5,22 +5,23 @@ use std::sync::Arc;
 use hookproof_application::{
     arrivals::Arrivals,
     readiness::Readiness,
-    receive::{FloodLimit, ReceiveParts, ReceiveWebhookUseCase, Recorder},
+    receive::{FloodGate, FloodLimit, ReceiveParts, ReceiveWebhookUseCase, Recorder},
     telemetry::Telemetry,
 };
 use hookproof_domain::{
     clock::Clock,
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
+    receipt::ReceiptAllowance,
     service::WebhookVerificationDomainService,
 };
 use hookproof_http::intake::{Intake, IntakeOptions};
 use hookproof_infrastructure::{
-    database::{Database, Transaction},
-    intake::{SqlInbox, SqlKeyRepository, SqlReceiptLogRepository, SqlRejectionKeeper},
+    database::{Database, Transaction, Writer},
+    intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository, SqlRejectionKeeper},
     metrics::PrometheusMetrics,
     settings::Settings,
 };
-use sea_orm::DbBackend;
+use sea_orm::{DatabaseTransaction, DbBackend};
 
 /// Where secrets, policy and the time come from.
 #[derive(Clone)]
@@ -51,6 +52,8 @@ pub struct Services {
     pub readiness: Arc<Readiness>,
     /// Verifies and writes, in a caller's transaction.
     pub recorder: Arc<Recorder<Transaction>>,
+    /// The same in a host's own transaction.
+    pub host_recorder: Recorder<DatabaseTransaction>,
     /// Receives webhooks.
     pub receive: Arc<ReceiveWebhookUseCase<Transaction>>,
     /// The routes that senders call.
@@ -64,25 +67,16 @@ impl Services {
         let telemetry = Telemetry { metrics: metrics.clone(), hash_event_ids: settings.log.hash_event_ids };
         let arrivals = Arrivals::new(&settings.sources);
         let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
-        let recorder = Arc::new(Recorder {
-            verification: WebhookVerificationDomainService {
-                secrets: gateways.secrets.clone(),
-                policy: gateways.policy.clone(),
-                nonces: Arc::new(SqlKeyRepository::default()),
-                identities: Arc::new(SqlKeyRepository::default()),
-            },
-            inbox: Arc::new(SqlInbox),
-            receipts: Arc::new(SqlReceiptLogRepository),
-            keeper: Arc::new(SqlRejectionKeeper),
-        });
         let server = &settings.server;
+        let allowance = allowance(&settings);
+        let host_recorder = recorder(&gateways, allowance.clone());
+        let recorder = Arc::new(recorder(&gateways, allowance));
         let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
             overlap_writes: database.backend() == DbBackend::MySql,
             recorder: recorder.clone(),
             clock: gateways.clock.clone(),
-            flood: FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second },
             arrivals: arrivals.clone(),
             readiness: readiness.clone(),
             telemetry: telemetry.clone(),
@@ -93,6 +87,42 @@ impl Services {
             max_buffered_bytes: server.max_buffered_bytes,
         };
         let intake = Arc::new(Intake::new(receive.clone(), readiness.clone(), options));
-        Self { settings, database, gateways, metrics, telemetry, arrivals, readiness, recorder, receive, intake }
+        Self {
+            settings,
+            database,
+            gateways,
+            metrics,
+            telemetry,
+            arrivals,
+            readiness,
+            recorder,
+            host_recorder,
+            receive,
+            intake,
+        }
     }
+}
+
+/// The verification service on the SQL store, for any kind of transaction.
+pub fn verification_service<Tx: Writer>(
+    gateways: &Gateways,
+    allowance: Arc<dyn ReceiptAllowance>,
+) -> WebhookVerificationDomainService<Tx> {
+    WebhookVerificationDomainService {
+        secrets: gateways.secrets.clone(),
+        policy: gateways.policy.clone(),
+        nonces: Arc::new(SqlNonceRepository),
+        receipts: Arc::new(SqlReceiptLogRepository),
+        allowance,
+    }
+}
+
+/// A full allowance of receipts for each source.
+pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn ReceiptAllowance> {
+    Arc::new(FloodGate::new(sources, FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second }))
+}
+
+fn recorder<Tx: Writer>(gateways: &Gateways, allowance: Arc<dyn ReceiptAllowance>) -> Recorder<Tx> {
+    let service = verification_service(gateways, allowance);
+    Recorder { service, inbox: Arc::new(SqlInbox), keeper: Arc::new(SqlRejectionKeeper) }
 }

@@ -80,7 +80,7 @@ impl Rig {
     pub async fn log(&self, receipts: &[Receipt]) {
         let Services { database, recorder, .. } = &self.services;
         let transaction = database.begin(Lane::Work);
-        recorder.receipts.append(&transaction, &receipts.iter().collect::<Vec<_>>()).await.unwrap();
+        recorder.service.receipts.append(&transaction, &receipts.iter().collect::<Vec<_>>()).await.unwrap();
         database.commit(transaction).await.unwrap();
     }
 

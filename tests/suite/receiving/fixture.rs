@@ -4,9 +4,9 @@ use std::{ops::Deref, sync::Arc};
 
 use hookproof::services::{Gateways, Services};
 use hookproof_application::receive::{Answer, Entry};
-use hookproof_domain::{clock::Clock, request::WebhookRequest, source::Source};
+use hookproof_domain::{clock::Clock, inbox::Handling, request::WebhookRequest, source::Source, verification::Arrival};
 use hookproof_infrastructure::{
-    database::{self, DatabaseUrl},
+    database::{self, DatabaseUrl, Transaction},
     gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
@@ -63,9 +63,15 @@ impl Receiver {
 
     /// The webhook after steps 1 to 3.
     pub async fn entry(&self, webhook: &Webhook) -> Entry {
-        let (source, request, now) = (self.source_of(webhook), request(webhook), self.clock.now());
-        let examination = self.recorder.verification.examine(source, &request, now).await.unwrap();
-        Entry::examined(source, &request, examination, now)
+        let request = request(webhook);
+        let arrival =
+            Arrival { source: self.source_of(webhook), request: &request, client_ip: None, at: self.clock.now() };
+        self.recorder.service.examine(arrival).await.unwrap().into()
+    }
+
+    /// Step 4 and all writes of a group, short of the commit.
+    pub async fn record(&self, transaction: &Transaction, entries: &mut [Entry]) {
+        self.recorder.record(transaction, entries, Handling::Queued, self.clock.now()).await.unwrap();
     }
 
     fn source_of(&self, webhook: &Webhook) -> &Source {

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
 use hookproof_domain::{
-    clock::Clock,
     receipt::Outcome,
-    store::{Lane, Transactions},
+    store::{Failure, Lane, Transactions},
 };
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
@@ -77,6 +76,7 @@ async fn stored(db: &Database, column: &str, table: &str) -> Vec<String> {
 async fn a_groups_outcomes_equal_those_of_its_requests_one_by_one(db: Database) {
     let (receiver, mut model, mut runner) =
         (Receiver::on(&db, "").await, Model::default(), TestRunner::deterministic());
+    let mut failed_hopes = 0;
     for number in 0..150 {
         // Three groups share their keys, so that some are taken before a group starts.
         let (round, group) = (number / 3, draws(20).new_tree(&mut runner).unwrap().current());
@@ -84,14 +84,20 @@ async fn a_groups_outcomes_equal_those_of_its_requests_one_by_one(db: Database) 
         for draw in &group {
             entries.push(receiver.entry(&draw.webhook(&receiver, round)).await);
         }
-        let transaction = receiver.database.begin(Lane::Intake);
-        receiver.recorder.admit(&transaction, &mut entries, receiver.clock.now()).await.unwrap();
-        receiver.recorder.write(&transaction, &entries, None).await.unwrap();
-        receiver.database.commit(transaction).await.unwrap();
+        let hopeful = receiver.database.begin_hopeful(Lane::Intake);
+        receiver.record(&hopeful, &mut entries).await;
+        if let Err(error) = receiver.database.commit(hopeful).await {
+            assert_eq!(error.failure, Failure::Taken);
+            failed_hopes += 1;
+            let careful = receiver.database.begin(Lane::Intake);
+            receiver.record(&careful, &mut entries).await;
+            receiver.database.commit(careful).await.unwrap();
+        }
 
         let expected: Vec<_> = group.iter().map(|draw| model.take(*draw, round)).collect();
-        assert_eq!(entries.iter().map(|entry| entry.receipt.outcome).collect::<Vec<_>>(), expected, "{group:?}");
+        assert_eq!(entries.iter().map(|entry| entry.receipt().outcome).collect::<Vec<_>>(), expected, "{group:?}");
     }
+    assert!((50..=100).contains(&failed_hopes), "both ways of claiming must be tried: {failed_hopes}");
     assert_eq!(db.count("webhook_event_identities").await, model.events.len());
     assert_eq!(stored(&db, "nonce", "webhook_request_nonces").await, Vec::from_iter(model.nonces));
     assert_eq!(stored(&db, "event_id", "webhook_events").await, Vec::from_iter(model.events));

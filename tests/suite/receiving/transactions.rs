@@ -3,7 +3,6 @@
 use futures_util::future::join_all;
 use hookproof_application::receive::Reception;
 use hookproof_domain::{
-    clock::Clock,
     kept_rejection::KEPT_BYTES_PER_SOURCE,
     receipt::Outcome,
     store::{Failure, Lane, Transactions},
@@ -26,8 +25,8 @@ async fn rolling_back_the_callers_transaction_frees_the_nonce(db: Database) {
     let receiver = Receiver::on(&db, "").await;
     let webhook = receiver.event("evt_1");
     let (transaction, mut entries) = (receiver.database.begin(Lane::Work), [receiver.entry(&webhook).await]);
-    receiver.recorder.admit(&transaction, &mut entries, receiver.clock.now()).await.unwrap();
-    assert_eq!(entries[0].receipt.outcome, Outcome::Ok);
+    receiver.record(&transaction, &mut entries).await;
+    assert_eq!(entries[0].receipt().outcome, Outcome::Ok);
     assert_eq!(db.count("webhook_request_nonces").await, 0, "the service committed by itself");
 
     receiver.database.rollback(transaction).await;
@@ -101,7 +100,7 @@ async fn a_key_that_another_transaction_holds_does_not_fail_its_neighbours() {
     let receiver = Receiver::on(&db, "").await;
     let webhooks: Vec<_> = (0..10).map(|number| receiver.event(&format!("evt_{number}"))).collect();
     let holder = receiver.database.begin(Lane::Work);
-    receiver.recorder.admit(&holder, &mut [receiver.entry(&webhooks[5]).await], receiver.clock.now()).await.unwrap();
+    receiver.record(&holder, &mut [receiver.entry(&webhooks[5]).await]).await;
 
     join_all(webhooks.iter().map(|webhook| receiver.answer(webhook))).await;
     assert_eq!(db.count("webhook_events").await, 9);

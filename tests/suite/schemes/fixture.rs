@@ -10,8 +10,9 @@ use hookproof_domain::{
     request::WebhookRequest,
     scheme::Scheme,
     secret::WebhookSecret,
+    service::examine,
     source::Source,
-    verification::{Examination, PayloadFault, Verdict, VerifiedWebhook, examine},
+    verification::{Examination, PayloadFault, Verdict, VerifiedWebhook},
 };
 use hookproof_infrastructure::settings::Settings;
 

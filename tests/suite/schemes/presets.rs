@@ -7,7 +7,8 @@ use hookproof_domain::{
     receipt::Outcome,
     scheme::{Scheme, SecretError, SignError, Signer},
     secret::WebhookSecret,
-    verification::{Verdict, authenticate, examine},
+    service::{authenticate, examine},
+    verification::Verdict,
 };
 
 use super::{

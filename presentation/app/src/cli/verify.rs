@@ -4,21 +4,25 @@ use std::{
     io::{Read, Write},
     path::{Path, PathBuf},
     process::ExitCode,
+    sync::Arc,
 };
 
 use anyhow::Context as _;
 use chrono::DateTime;
 use clap::ValueHint;
+use hookproof::services::{Gateways, allowance, verification_service};
 use hookproof_domain::{
     clock::{Clock, SystemClock, Timestamp},
     diagnosis::{Case, Cause, Suspect, explain},
-    gateway::{WebhookPolicyGateway, WebhookSecretGateway},
-    receipt::{Outcome, Receipt},
+    receipt::Outcome,
     request::WebhookRequest,
     source::Source,
-    verification::{Verdict, authenticate, examine},
+    verification::{Arrival, Reception},
 };
-use hookproof_infrastructure::gateway::{SettingsPolicyGateway, SettingsSecretGateway};
+use hookproof_infrastructure::{
+    database::Transaction,
+    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
+};
 
 use super::Context;
 
@@ -46,27 +50,32 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
     let source = settings.source(&args.source)?;
-    let secrets = SettingsSecretGateway::for_source(settings, &source.name)?.secrets(&source.name).await?;
-    let tolerance = SettingsPolicyGateway::new(settings).timestamp_tolerance(&source.name).await?;
-    let now = args.at.unwrap_or_else(|| SystemClock.now());
+    let gateways = Gateways {
+        secrets: Arc::new(SettingsSecretGateway::for_source(settings, &source.name)?),
+        policy: Arc::new(SettingsPolicyGateway::new(settings)),
+        clock: Arc::new(SystemClock),
+    };
+    let at = args.at.unwrap_or_else(|| SystemClock.now());
     let url = args.url.as_deref().unwrap_or_default();
     let (called, query) = url.split_once('?').unwrap_or((url, ""));
     let request = WebhookRequest::new(args.headers.into_iter().collect(), read_body(&args.body)?).with_query(query);
 
-    let examination = examine(source, &request, &secrets, tolerance, now);
-    let facts = examination.facts;
-    let rejection = authenticate(source, &request, &secrets, tolerance, now).err();
+    let service = verification_service::<Transaction>(&gateways, allowance(settings));
+    let verification = service.examine(Arrival { source, request: &request, client_ip: None, at }).await?;
+    let receipt = verification.receipt();
+    let detail = receipt.detail.as_deref().unwrap_or_default();
+    let is_rejected = matches!(verification.reception(), Reception::Rejected(_));
     let mut out = anstream::stdout().lock();
-    match &rejection {
-        None => writeln!(out, "{}", Outcome::Ok)?,
-        Some(rejection) => writeln!(out, "{}: {}", rejection.outcome(), rejection.detail())?,
+    match is_rejected {
+        true => writeln!(out, "{}: {detail}", receipt.outcome)?,
+        false => writeln!(out, "{}", Outcome::Ok)?,
     }
-    let skew = facts.skew_seconds.map(|skew| skew.to_string());
+    let skew = receipt.skew_seconds.map(|skew| skew.to_string());
     let known = [
-        ("key_id", facts.key_id),
-        ("skew_seconds", skew),
-        ("event_id", facts.event_id),
-        ("event_type", facts.event_type),
+        ("key_id", &receipt.key_id),
+        ("skew_seconds", &skew),
+        ("event_id", &receipt.event_id),
+        ("event_type", &receipt.event_type),
     ];
     for (name, value) in known {
         if let Some(value) = value {
@@ -76,20 +85,18 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     if let Some(configured) = differing_url(source, called) {
         writeln!(out, "note: the source's public-url, {configured}, was used in place of {called}")?;
     }
-    match examination.verdict {
-        Verdict::InvalidPayload(_, detail) => writeln!(out, "note: the server would refuse the payload: {detail}")?,
-        Verdict::Handshake(_) => writeln!(out, "note: the server would answer this as a handshake")?,
-        Verdict::Verified(_) | Verdict::Rejected(_) => {}
+    match verification.reception() {
+        Reception::InvalidPayload(_) => writeln!(out, "note: the server would refuse the payload: {detail}")?,
+        Reception::Handshake(_) => writeln!(out, "note: the server would answer this as a handshake")?,
+        _ => {}
+    }
+    if !is_rejected {
+        return Ok(ExitCode::SUCCESS);
     }
 
-    let Some(rejection) = rejection else { return Ok(ExitCode::SUCCESS) };
-    let receipt = Receipt {
-        detail: Some(rejection.detail().into()),
-        skew_seconds: facts.skew_seconds,
-        ..Receipt::new(now, source.name.to_string(), rejection.outcome())
-    };
+    let secrets = gateways.secrets.secrets(&source.name).await?;
     let source = Some(Suspect { source, secrets: &secrets });
-    let explanation = explain(&Case { receipt: &receipt, kept: Some(&request), source, others: &[] });
+    let explanation = explain(&Case { receipt, kept: Some(&request), source, others: &[] });
     if explanation.cause != Cause::AsRecorded {
         writeln!(out, "cause: {}", explanation.summary)?;
     }

@@ -19,6 +19,7 @@ use super::{
     Error, HandlerError, Hookproof, Parts,
     consumers::{Consumers, Registered},
     routes,
+    time_limited::TimeLimited,
 };
 use crate::services::{Gateways, Services};
 
@@ -81,13 +82,15 @@ impl Builder {
     }
 
     /// Takes the sources' secrets from the host's own store, instead of from the settings.
+    ///
+    /// A call that takes over 4 s is dropped, and its sender gets a 503.
     pub fn secrets(self, gateway: Arc<dyn WebhookSecretGateway>) -> Self {
-        Self { secrets: Some(gateway), ..self }
+        Self { secrets: Some(Arc::new(TimeLimited(gateway))), ..self }
     }
 
     /// Takes the timestamp tolerance and the nonce retention from the host, instead of from the settings.
     pub fn policy(self, gateway: Arc<dyn WebhookPolicyGateway>) -> Self {
-        Self { policy: Some(gateway), ..self }
+        Self { policy: Some(Arc::new(TimeLimited(gateway))), ..self }
     }
 
     /// Takes the time from this clock, so that the host's tests can move it.

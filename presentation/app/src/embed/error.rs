@@ -1,8 +1,9 @@
-//! Why a receiver cannot be set up.
+//! Why a receiver cannot be set up, or a call failed.
 
+use hookproof_domain::store::StoreError;
 use hookproof_infrastructure::{database::SetupError, settings::SettingsError};
 
-/// Why a receiver cannot be set up. The message names what to mend, and holds no secret.
+/// Why a receiver cannot be set up, or a call failed. The message names what to mend, and holds no secret.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -15,6 +16,9 @@ pub enum Error {
     /// A handler or a forward cannot take the events that it was given.
     #[error("{0}")]
     Consumer(String),
+    /// A statement in the host's transaction failed. Roll that back, and answer the sender with a 503.
+    #[error(transparent)]
+    Store(#[from] StoreError),
     /// A test request cannot be signed.
     #[error("{0}")]
     Sign(String),

@@ -6,7 +6,7 @@ use actix_web::{HttpRequest, web};
 use bytes::Bytes;
 use hookproof_application::{
     delivery::guarded,
-    receive::{Answer, Refusal},
+    receive::{Answer, InlineCall, Refusal},
     telemetry::AttemptMeasures,
 };
 use hookproof_domain::{
@@ -21,7 +21,8 @@ use super::{HandlerError, Hookproof, Received, consumers::forwarded};
 impl Hookproof {
     /// Verifies a `POST` and, if its event is new, runs `handler` in the transaction that stores it as completed.
     ///
-    /// A rejection or a duplicate skips the handler and commits its receipt. If the handler fails, panics or passes
+    /// A rejection or a duplicate skips the handler and commits its receipt. But where the source has no queued
+    /// handler, a duplicate whose event is still pending, as a recovered one is, has that event handled. If the handler fails, panics or passes
     /// the time limit, everything rolls back, a `HANDLER_FAILED` receipt is written, the status is 503, and the same
     /// request passes later. The work goes on if this future is dropped.
     ///
@@ -93,15 +94,21 @@ impl Hookproof {
             Ok(source) => source,
             Err(answer) => return Received::new(None, answer, None),
         };
-        let refusal = if !source.scheme.methods().contains(&request.method()) {
-            Refusal::MethodNotAllowed { method: request.method().into() }
-        } else if request.body().len() > source.max_body_bytes {
-            Refusal::BodyTooLarge { bytes: request.body().len() as u64, limit: source.max_body_bytes }
-        } else {
+        let Some(refusal) = refusal(source, &request) else {
             return self.handle(source, request, client_ip, handler).await;
         };
         let answer = self.services().receive.refuse(source.name.as_str(), refusal, client_ip).await;
         Received::new(Some(source), answer, None)
+    }
+
+    pub(super) fn inline_call<'a>(
+        &self,
+        source: &'a Source,
+        request: WebhookRequest,
+        client_ip: Option<IpAddr>,
+    ) -> InlineCall<'a> {
+        let takes_pending = !self.0.consumers.pull.taken.contains_key(&source.name);
+        InlineCall { source, request, client_ip, takes_pending }
     }
 
     async fn inline_source(&self, name: &str, client_ip: Option<IpAddr>) -> Result<&Arc<Source>, Answer> {
@@ -123,29 +130,40 @@ impl Hookproof {
         T: Send + 'static,
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
-        let (services, time_limit) = (self.services().clone(), self.0.time_limit);
-        let receiving =
-            self.services().receive.receive_inline(source, request, client_ip, async move |lent, event, webhook| {
-                let (source, happened) = (event.source.clone(), event.occurred_at.unwrap_or(event.received_at));
-                let delivery = Delivery::new(event, webhook.content().clone());
-                let handling = || async { handler(lent, delivery).await.map_err(HandlerError::into_ending) };
-                let started = Instant::now();
-                let result = guarded(time_limit, handling).await;
+        let services = self.services().clone();
+        let time_limit = self.0.time_limit;
+        let measured = async move |lent, delivery: Delivery| {
+            let source = delivery.source.clone();
+            let happened = delivery.occurred_at.unwrap_or(delivery.received_at);
+            let handling = || async { handler(lent, delivery).await.map_err(HandlerError::into_ending) };
+            let started = Instant::now();
+            let result = guarded(time_limit, handling).await;
 
-                let fault = result.as_ref().err().and_then(Ending::fault);
-                let age = (services.gateways.clock.now() - happened).to_std().unwrap_or_default();
-                let measures = AttemptMeasures {
-                    result: if result.is_ok() { AttemptResult::Completed } else { AttemptResult::Failed }.into(),
-                    failure_code: fault.map(|fault| fault.code()),
-                    queued: None,
-                    processing: Some(started.elapsed()),
-                    event_age: result.is_ok().then_some(age),
-                };
-                services.telemetry.metrics.attempt(&source, measures);
-                let detail = fault.map(|fault| fault.message().to_owned());
-                result.map_err(|_| detail.unwrap_or_default())
-            });
-        let (answer, value) = receiving.await;
+            let fault = result.as_ref().err().and_then(Ending::fault);
+            let age = (services.gateways.clock.now() - happened).to_std().unwrap_or_default();
+            let measures = AttemptMeasures {
+                result: if result.is_ok() { AttemptResult::Completed } else { AttemptResult::Failed }.into(),
+                failure_code: fault.map(|fault| fault.code()),
+                queued: None,
+                processing: Some(started.elapsed()),
+                event_age: result.is_ok().then_some(age),
+            };
+            services.telemetry.metrics.attempt(&source, measures);
+            let detail = fault.map(|fault| fault.message().to_owned());
+            result.map_err(|_| detail.unwrap_or_default())
+        };
+        let call = self.inline_call(source, request, client_ip);
+        let (answer, value) = self.services().receive.receive_inline(call, measured).await;
         Received::new(Some(source), answer, value)
     }
+}
+
+/// Why a request that the host has read itself is turned away before verification, if it is.
+pub(super) fn refusal(source: &Source, request: &WebhookRequest) -> Option<Refusal> {
+    let bytes = request.body().len();
+    if !source.scheme.methods().contains(&request.method()) {
+        return Some(Refusal::MethodNotAllowed { method: request.method().into() });
+    }
+    (bytes > source.max_body_bytes)
+        .then_some(Refusal::BodyTooLarge { bytes: bytes as u64, limit: source.max_body_bytes })
 }

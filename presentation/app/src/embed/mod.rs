@@ -9,6 +9,8 @@ mod received;
 mod routes;
 mod running;
 mod signing;
+mod time_limited;
+mod verify;
 
 use std::{fmt, sync::Arc, time::Duration};
 

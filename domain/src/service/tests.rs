@@ -7,6 +7,7 @@ use super::*;
 use crate::{
     receipt::Outcome,
     scheme::{Scheme, Signer},
+    verification::WebhookSignature,
 };
 
 const NOW: Timestamp = DateTime::from_timestamp(1_800_000_000, 0).unwrap();

@@ -1,10 +1,7 @@
 //! What a sender may be told.
 
-use hookproof_domain::{
-    id::Id,
-    receipt::Outcome,
-    verification::{HandshakeReply, PayloadFault, Rejection},
-};
+use super::{HandshakeReply, PayloadFault, Rejection};
+use crate::{id::Id, receipt::Outcome};
 
 /// The answer to a request. Unless it is [`Reception::Unavailable`], its receipt is committed.
 #[derive(Debug, Clone)]

@@ -1,0 +1,80 @@
+//! How much the database can take in time, judged by the groups that it has just written.
+
+use std::time::Duration;
+
+use super::entry::ANSWER_WITHIN;
+
+pub(super) struct Pace {
+    /// How many groups are written at once when the database is the bottleneck.
+    writers: usize,
+    /// The most requests in a group.
+    group: usize,
+    /// How long a group takes. It follows a rise at once, and a fall over a few groups.
+    takes: Duration,
+}
+
+pub(super) const LARGEST_GROUP: usize = 256;
+const SMALLEST_GROUP: usize = 4;
+/// The most requests of each kind that wait, however fast the database is.
+const LONGEST_LINE: usize = 8192;
+/// Groups shrink only when they take so long that a request could not wait for one and then be written in another.
+/// Where the time goes to the commit and not to the rows, smaller groups would just store less.
+const TOO_SLOW: Duration = Duration::from_millis(2200);
+const QUICK_ENOUGH: Duration = Duration::from_millis(1500);
+/// However slow the last group was, a request that has only just come gets its chance.
+const SHORTEST_WAIT: Duration = Duration::from_millis(500);
+
+impl Pace {
+    pub(super) fn new(writers: usize) -> Self {
+        Self { writers, group: LARGEST_GROUP, takes: Duration::ZERO }
+    }
+
+    /// Notes that a group of this many requests was written, or given up, after this long.
+    pub(super) fn note(&mut self, requests: usize, took: Duration) {
+        self.takes = took.max((self.takes * 3 + took) / 4);
+        if took > TOO_SLOW {
+            let fitting = requests as f64 * QUICK_ENOUGH.div_duration_f64(took);
+            self.group = self.group.min(fitting as usize).max(SMALLEST_GROUP);
+        } else if took < QUICK_ENOUGH && requests >= self.group {
+            self.group = (self.group * 3 / 2).min(LARGEST_GROUP);
+        }
+    }
+
+    pub(super) fn group(&self) -> usize {
+        self.group
+    }
+
+    /// A request that has waited longer would not be answered in time, so writing it would be work for nothing.
+    pub(super) fn longest_wait(&self) -> Duration {
+        ANSWER_WITHIN.saturating_sub(self.takes * 5 / 4).max(SHORTEST_WAIT)
+    }
+
+    /// How many requests may wait: those that will have their turn well within [`Self::longest_wait`].
+    pub(super) fn room(&self) -> usize {
+        let rounds = (self.longest_wait() / 2).div_duration_f64(self.takes);
+        ((rounds * (self.writers * self.group) as f64) as usize).clamp(self.group, LONGEST_LINE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_database_shortens_the_line_and_only_a_very_slow_one_the_groups() {
+        let mut pace = Pace::new(4);
+        assert_eq!((pace.group(), pace.room()), (256, 8192));
+        pace.note(256, Duration::from_secs(2));
+        assert_eq!((pace.group(), pace.room(), pace.longest_wait()), (256, 512, Duration::from_secs(2)));
+        pace.note(256, Duration::from_secs(6));
+        assert_eq!((pace.group(), pace.room(), pace.longest_wait()), (64, 64, SHORTEST_WAIT));
+    }
+
+    #[test]
+    fn both_are_back_soon_after_the_database_is() {
+        let mut pace = Pace::new(4);
+        pace.note(1, Duration::from_secs(5));
+        (0..12).for_each(|_| pace.note(pace.group(), Duration::from_millis(10)));
+        assert_eq!((pace.group(), pace.room()), (256, 8192));
+    }
+}

@@ -1,0 +1,161 @@
+//! One request on its way through the steps, with the receipt that it has earned so far.
+
+use std::{net::IpAddr, sync::Arc};
+
+use super::{
+    answer::{Answer, Reception, Refusal},
+    verdict::{Examination, Rejection, RejectionReason, Verdict, VerifiedWebhook},
+};
+use crate::{
+    clock::Timestamp,
+    id::Id,
+    receipt::{Outcome, Receipt, ReceiptAllowance},
+    request::WebhookRequest,
+    source::{Source, SourceName},
+    text,
+};
+
+/// A request to a source, as it arrived.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrival<'a> {
+    /// The source that it was sent to.
+    pub source: &'a Source,
+    /// The request.
+    pub request: &'a WebhookRequest,
+    /// The sender's address.
+    pub client_ip: Option<IpAddr>,
+    /// When it arrived, which step 2 and the secrets' lives go by.
+    pub at: Timestamp,
+}
+
+/// A request's receipt and answer. Only the service can make them say that it was accepted.
+#[derive(Debug, Clone)]
+pub struct Verification {
+    receipt: Receipt,
+    reception: Reception,
+    /// The webhook for step 4, if the request passed the steps before it.
+    webhook: Option<Arc<VerifiedWebhook>>,
+    /// The receipt's detail if it passes step 4 too.
+    note: Option<String>,
+    schema_version: Option<String>,
+    /// Decided once, however often its transaction is run.
+    has_own_receipt: Option<bool>,
+}
+
+impl Verification {
+    /// A request that was turned away before step 1. `source` is the name in its path, known or not.
+    pub fn refused(source: &str, refusal: Refusal, client_ip: Option<IpAddr>, at: Timestamp) -> Self {
+        let (outcome, body_bytes, detail) = refusal.describe();
+        let receipt = Receipt::new(at, text::bounded(source, SourceName::MAX_BYTES), outcome);
+        let mut this = Self::new(Receipt { body_bytes, client_ip, ..receipt });
+        this.settle(outcome, Some(&detail), Reception::Refused(refusal));
+        this
+    }
+
+    /// The receipt. It is final once the service has concluded the request.
+    pub fn receipt(&self) -> &Receipt {
+        &self.receipt
+    }
+
+    /// What the sender may be told so far.
+    pub fn reception(&self) -> &Reception {
+        &self.reception
+    }
+
+    /// The webhook, if the request passed steps 1 to 3 and the payload rules.
+    pub fn webhook(&self) -> Option<&Arc<VerifiedWebhook>> {
+        self.webhook.as_ref()
+    }
+
+    /// The payload's schema version, which is logged and not stored.
+    pub fn schema_version(&self) -> Option<&str> {
+        self.schema_version.as_deref()
+    }
+
+    /// The answer, to be given once the receipt is committed.
+    pub fn into_answer(self) -> Answer {
+        Answer { request_id: self.receipt.request_id, reception: self.reception }
+    }
+
+    /// The same request, examined again after the rejection `rejected`, under a new receipt of the time `now`.
+    ///
+    /// Its identity alone decides step 4: the nonce may since have been used by the sender's own retry.
+    pub fn recovered(mut self, rejected: Id, now: Timestamp) -> Self {
+        self.receipt.request_id = Id::new(now);
+        self.receipt.received_at = now;
+        self.webhook = self.webhook.map(|webhook| Arc::new(Arc::unwrap_or_clone(webhook).without_nonce()));
+        let more = self.note.map(|note| format!("; {note}")).unwrap_or_default();
+        self.note = Some(format!("recovered from the rejected request {rejected}{more}"));
+        self.has_own_receipt = Some(true);
+        self
+    }
+
+    /// Notes that the request's handler failed, and that what step 4 had done is rolled back.
+    pub fn fail_in_handler(&mut self, detail: &str) {
+        self.webhook = None;
+        self.settle(Outcome::HandlerFailed, Some(detail), Reception::Unavailable);
+    }
+
+    pub(crate) fn examined(arrival: Arrival<'_>, Examination { facts, verdict }: Examination) -> Self {
+        // It fails closed: a request counts as stopped at step 4 until that step says otherwise.
+        let receipt = Receipt::new(arrival.at, arrival.source.name.to_string(), Outcome::NonceReused);
+        let mut this = Self::new(Receipt {
+            event_id: facts.event_id,
+            event_type: facts.event_type,
+            delivery_id: facts.delivery_id,
+            key_id: facts.key_id,
+            skew_seconds: facts.skew_seconds,
+            trace_id: facts.trace_id,
+            body_bytes: Some(arrival.request.body().len() as u64),
+            body_sha256: Some(hex::encode(arrival.request.body_sha256())),
+            client_ip: arrival.client_ip,
+            ..receipt
+        });
+        this.note = facts.note;
+        this.schema_version = facts.schema_version;
+        match verdict {
+            Verdict::Verified(webhook) => this.webhook = Some(webhook.into()),
+            Verdict::Handshake(reply) => this.settle(Outcome::Handshake, None, Reception::Handshake(reply)),
+            Verdict::InvalidPayload(fault, detail) => {
+                this.settle(Outcome::InvalidPayload, Some(&detail), Reception::InvalidPayload(fault));
+            }
+            Verdict::Rejected(rejection) => this.reject(rejection),
+        }
+        this
+    }
+
+    pub(crate) fn accept(&mut self, event_id: String) {
+        let note = self.note.clone();
+        self.settle(Outcome::Ok, note.as_deref(), Reception::Accepted { event_id });
+    }
+
+    pub(crate) fn find_duplicate(&mut self, event_id: String) {
+        let note = self.note.clone();
+        self.settle(Outcome::Duplicate, note.as_deref(), Reception::Duplicate { event_id });
+    }
+
+    pub(crate) fn find_nonce_reused(&mut self) {
+        self.reject(Rejection::new(RejectionReason::NonceReused, "the nonce has been used before"));
+    }
+
+    /// Whether the request gets a receipt of its own, and is not just counted in a flood's.
+    pub(crate) fn has_own_receipt(&mut self, allowance: &dyn ReceiptAllowance) -> bool {
+        self.receipt.outcome == Outcome::Ok
+            || *self.has_own_receipt.get_or_insert_with(|| allowance.allows(&self.receipt))
+    }
+
+    fn reject(&mut self, rejection: Rejection) {
+        self.settle(rejection.outcome(), Some(rejection.detail()), Reception::Rejected(rejection.clone()));
+    }
+
+    fn settle(&mut self, outcome: Outcome, detail: Option<&str>, reception: Reception) {
+        self.receipt.outcome = outcome;
+        self.receipt.detail = detail.map(|detail| text::bounded(detail, text::MESSAGE_BYTES));
+        self.reception = reception;
+    }
+
+    fn new(receipt: Receipt) -> Self {
+        let reception = Reception::Unavailable;
+        Self { receipt, reception, webhook: None, note: None, schema_version: None, has_own_receipt: None }
+    }
+}

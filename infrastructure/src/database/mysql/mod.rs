@@ -1,0 +1,8 @@
+//! MySQL's connections, which hookproof always opens itself: with statement logging off, and its own session.
+
+mod connector;
+mod link;
+mod pools;
+mod script;
+
+pub(super) use self::{connector::Connector, link::Link, pools::Pools};
