@@ -1,8 +1,9 @@
 //! A source with its secrets, which examines requests at a fixed time and needs no store.
 
-use std::{sync::Arc, time::Duration};
+use std::{io::Write, sync::Arc, time::Duration};
 
 use chrono::DateTime;
+use flate2::{Compression, GzBuilder};
 use hookproof_domain::{
     clock::Timestamp,
     identity::Identity,
@@ -114,4 +115,11 @@ pub fn adjusted(preset: &str, keys: &str) -> Result<Arc<Scheme>, String> {
     let toml = format!("[sources.own]\nscheme = '{preset}'\npublic-url = '{PUBLIC_URL}'\n{keys}");
     let settings = Settings::from_toml(&toml).map_err(|error| error.to_string())?;
     Ok(settings.source("own").unwrap().scheme.clone())
+}
+
+/// The bytes in gzip, with a time in its header that makes equal bytes compress differently.
+pub fn gzip(bytes: impl AsRef<[u8]>, time: u32) -> Vec<u8> {
+    let mut encoder = GzBuilder::new().mtime(time).write(Vec::new(), Compression::default());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
 }
