@@ -3,12 +3,35 @@
 //! HTTP lets a proxy split a list into several lines at its commas, and join lines with a comma, whatever the
 //! scheme's own separator is.
 
+use std::borrow::Cow;
+
+use super::{found::Value, reader::Reader};
 use crate::scheme::Scheme;
 
 /// The items, without the spaces around them. A value that is no list is one item.
 pub(crate) struct Items<'a> {
     scheme: &'a Scheme,
     rest: &'a [u8],
+}
+
+/// Every line of the first header that has a value, or every body field, joined as HTTP joins lines.
+pub(super) fn read_list<'a>(reader: &Reader<'a>) -> Result<Value<'a>, String> {
+    let rule = &reader.scheme.definition.signature;
+    let headers = reader.request.headers();
+    let header = rule.from.headers().find(|name| headers.values(name).any(|line| !line.is_empty()));
+    let lines = header.into_iter().flat_map(|name| headers.values(name)).map(Cow::Borrowed);
+    let fields = rule.from.body_paths().filter_map(|path| reader.json()?.text(path)).filter(|it| !it.is_empty());
+    let mut parts = lines.chain(fields.map(|field| Cow::Owned(field.into_owned())));
+
+    let mut list = parts.next().ok_or_else(|| reader.absence(&rule.from))?;
+    for part in parts {
+        if !rule.is_list() {
+            return Err(format!("{} is sent more than once", rule.from));
+        }
+        list.to_mut().extend(b", ".iter().chain(part.iter()));
+    }
+    let Some(wrapped) = rule.wrapped else { return Ok(list) };
+    wrapped.decode(list.trim_ascii()).map(Cow::Owned).ok_or_else(|| format!("{} is not {wrapped}", rule.from))
 }
 
 impl<'a> Items<'a> {
@@ -28,8 +51,8 @@ impl<'a> Items<'a> {
 
     /// Where the digest starts, after its prefix and any white space, if the list starts with a signature.
     fn digest_start(&self, list: &[u8]) -> Option<usize> {
-        let mut prefixes = self.scheme.signature_methods.iter().map(|method| method.prefix.as_bytes());
-        let after_prefix = prefixes.find_map(|prefix| list.strip_prefix(prefix))?;
+        let prefixes = self.scheme.signature_methods.iter().map(|method| method.prefix.as_bytes());
+        let after_prefix = prefixes.filter_map(|prefix| list.strip_prefix(prefix)).min_by_key(|rest| rest.len())?;
         let digest = if self.starts_with_item(after_prefix) { after_prefix } else { after_prefix.trim_ascii_start() };
         Some(list.len() - digest.len())
     }

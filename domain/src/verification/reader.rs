@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     found::{Found, Value},
-    items::Items,
+    items::{self, Items},
     json::{JsonFields, JsonSpans},
 };
 use crate::{
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
 
     /// The items of the signature's value.
     pub(crate) fn items(&self) -> Result<Items<'_>, String> {
-        let list = self.signature_list.get_or_init(|| self.read_signature_list());
+        let list = self.signature_list.get_or_init(|| items::read_list(self));
         Ok(Items::new(self.scheme, list.as_ref().map_err(Clone::clone)?))
     }
 
@@ -149,26 +149,6 @@ impl<'a> Reader<'a> {
             }
             _ => format!("{field} is missing"),
         }
-    }
-
-    /// Every line of the first header that has a value, or every body field, joined as HTTP joins lines.
-    fn read_signature_list(&self) -> Result<Value<'a>, String> {
-        let rule = &self.scheme.definition.signature;
-        let headers = self.request.headers();
-        let header = rule.from.headers().find(|name| headers.values(name).any(|line| !line.is_empty()));
-        let lines = header.into_iter().flat_map(|name| headers.values(name)).map(Cow::Borrowed);
-        let fields = rule.from.body_paths().filter_map(|path| self.json()?.text(path)).filter(|it| !it.is_empty());
-        let mut parts = lines.chain(fields.map(|field| Cow::Owned(field.into_owned())));
-
-        let mut list = parts.next().ok_or_else(|| self.absence(&rule.from))?;
-        for part in parts {
-            if !rule.is_list() {
-                return Err(format!("{} is sent more than once", rule.from));
-            }
-            list.to_mut().extend(b", ".iter().chain(part.iter()));
-        }
-        let Some(wrapped) = rule.wrapped else { return Ok(list) };
-        wrapped.decode(list.trim_ascii()).map(Cow::Owned).ok_or_else(|| format!("{} is not {wrapped}", rule.from))
     }
 
     fn found_at(&self, place: &Place) -> Found<'_> {
