@@ -12,7 +12,7 @@ pub struct Event {
     pub id: Id,
     /// The source that sent it.
     pub source: String,
-    /// The sender's signed id or, where there is none, `sha256:` and the digest that identifies the event.
+    /// The sender's signed id or, where there is none, `sha256:` and the digits that stand for one.
     pub event_id: String,
     /// The event's type.
     #[serde(rename = "type")]

@@ -1,17 +1,21 @@
 //! Fields in a gzip body, and what the receipt says of an id that cannot be read.
 
-use hookproof_domain::{event::NewEvent, id::Id, queue::Delivery, receipt::Outcome, verification::PayloadFault};
+use hookproof::{Delivery, Hookproof, Settings, sea_orm};
+use hookproof_domain::{receipt::Outcome, verification::PayloadFault};
 use serde_json::{Value, json};
 
 use super::{
-    fixture::{NOW, Receiver, gzip, now},
+    fixture::{NOW, Receiver, gzip},
     senders::Sender,
 };
-use crate::support::{Database, Server, Webhook, on_both_stores};
+use crate::support::{Database, SECRET, Server, Webhook, on_both_stores};
 
 const EVENT: &str = r#"{"event_id":"z1","type":"offer.sent","subject":"c7"}"#;
 
-on_both_stores!(a_gzip_event_is_one_event_however_it_is_compressed_or_labelled);
+on_both_stores!(
+    a_gzip_event_is_one_event_however_it_is_compressed_or_labelled,
+    the_ok_receipt_says_why_an_id_was_unreadable,
+);
 
 async fn a_gzip_event_is_one_event_however_it_is_compressed_or_labelled(db: Database) {
     let server = Server::on(&db).await;
@@ -26,6 +30,17 @@ async fn a_gzip_event_is_one_event_however_it_is_compressed_or_labelled(db: Data
     db.assert_outcomes(&[("OK", 1), ("DUPLICATE", 4)]).await;
     assert_eq!(db.rows("SELECT event_id, subject FROM webhook_events").await, [["z1", "c7"]]);
     assert_eq!(db.event_body(&first).await, sent);
+}
+
+async fn the_ok_receipt_says_why_an_id_was_unreadable(db: Database) {
+    let server = Server::on(&db).await;
+
+    let unreadable = server.send(Webhook::new(r#"{"event_id":"z2","score":Infinity}"#)).await;
+    let readable = server.send(Webhook::new(EVENT)).await;
+
+    let cause = "the id could not be read: the body is not JSON, so body field event_id is missing";
+    assert_eq!(db.receipt(&unreadable, "outcome, detail").await, ["OK", &format!("{cause}; a digest stands for it")]);
+    assert_eq!(db.receipt(&readable, "outcome, detail").await, ["OK", "NULL"]);
 }
 
 #[test]
@@ -78,15 +93,24 @@ fn payload_rules_read_through_gzip() {
     assert_eq!(fault(&gzip(EVENT, 0)[..20]), Some(PayloadFault::Malformed));
 }
 
-#[test]
-fn a_handler_reads_json_through_gzip() {
-    let delivery = |body: &[u8]| {
-        let webhook = Receiver::of("recruitment").accept(&Sender::of("recruitment").sign(body, NOW));
-        let event = NewEvent { id: Id::new(now()), received_at: now(), processed_at: None, webhook: &webhook };
-        Delivery::new(event.to_event(), webhook.content().clone())
+#[tokio::test]
+async fn a_handler_reads_json_through_gzip() {
+    let db = Database::mysql().await;
+    let connection = sea_orm::Database::connect(db.url()).await.unwrap();
+    let settings = Settings::from_toml_with("", [("RECRUITMENT_WEBHOOK_SECRET", SECRET)]).unwrap();
+    let hookproof = Hookproof::builder(&connection, settings).build().unwrap();
+    hookproof.migrate().await.unwrap();
+    let handed = async |body: &[u8]| -> Delivery {
+        let request = hookproof.sign("recruitment", body.to_vec()).await.unwrap();
+        let keep = async |_, event| Ok(event);
+        hookproof.receive("recruitment", request.headers().iter(), request.body().clone(), keep).await.value.unwrap()
     };
     let sent = gzip(EVENT, 0);
-    assert_eq!(delivery(&sent).json::<Value>().unwrap()["subject"], "c7");
-    assert_eq!(delivery(&sent).body(), &sent);
-    assert!(delivery(&sent[..20]).json::<Value>().unwrap_err().to_string().contains("damaged"));
+
+    let whole = handed(&sent).await;
+    let damaged = handed(&sent[..20]).await;
+
+    assert_eq!(whole.json::<Value>().unwrap()["subject"], "c7");
+    assert_eq!(whole.body(), &sent);
+    assert!(damaged.json::<Value>().unwrap_err().to_string().contains("damaged"));
 }
