@@ -130,6 +130,11 @@ impl Receipt {
         }
     }
 
+    /// Whether the request passed the signature, so that its sender is no stranger.
+    pub fn is_well_signed(&self) -> bool {
+        self.key_id.is_some()
+    }
+
     /// The source, with all unknown ones as one: strangers cannot add to the values of this name.
     pub fn bounded_source(&self) -> &str {
         if self.outcome == Outcome::UnknownSource { SourceName::UNKNOWN } else { &self.source }

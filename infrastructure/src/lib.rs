@@ -6,6 +6,7 @@ pub mod forward;
 pub mod gateway;
 pub mod history;
 pub mod intake;
+pub mod kept;
 pub mod metrics;
 mod migration;
 pub mod queue;

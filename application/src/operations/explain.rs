@@ -1,46 +1,77 @@
 //! Finding the likely cause of a rejection.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use hookproof_domain::{
+    clock::Timestamp,
     diagnosis::{self, Case, Cause, Explanation, Suspect},
+    gateway::GatewayError,
     id::Id,
-    kept_rejection::KEPT_FOR,
+    kept_rejection::{KEPT_FOR, KeptRejection},
+    receipt::Receipt,
     secret::WebhookSecret,
-    source::Source,
+    service,
+    source::{Source, SourceName},
 };
 
 use super::{OperationError, Operations, walk::interrupted};
+
+/// A source, and what it verifies with today.
+struct Configured {
+    source: Arc<Source>,
+    secrets: Arc<[WebhookSecret]>,
+    tolerance: Duration,
+}
 
 impl Operations {
     /// The likely cause of a receipt's outcome, in words that hold no secret, signature or body.
     pub async fn explain(&self, id: Id) -> Result<Explanation, OperationError> {
         let receipt = self.receipt(id).await?;
-        let kept = self.parts.kept.find(id).await?.filter(|kept| kept.received_at >= self.now() - KEPT_FOR);
-        let (mut sources, mut unread) = (Vec::<(Arc<Source>, Arc<[WebhookSecret]>)>::new(), Vec::new());
+        let kept = self.kept(id).await?;
+        let mut sources = BTreeMap::new();
+        let mut unread = Vec::new();
         for source in self.sources().iter() {
-            let secrets = match self.parts.secrets.secrets(&source.name).await {
-                Ok(secrets) => secrets,
+            let configured = match self.as_configured(source).await {
+                Ok(configured) => configured,
                 Err(error) if kept.is_some() && source.name.as_str() == receipt.source => return Err(error.into()),
                 // Whoever looks into one source need not hold every other's secret.
                 Err(_) => {
                     unread.push(source.name.as_str());
-                    Arc::default()
+                    Configured { source: source.clone(), secrets: Arc::default(), tolerance: Duration::ZERO }
                 }
             };
-            sources.push((source.clone(), secrets));
+            sources.insert(source.name.clone(), configured);
         }
-        let explain = move || {
-            let suspects = sources.iter().map(|(source, secrets)| Suspect { source, secrets });
-            let (own, others): (Vec<_>, Vec<_>) = suspects.partition(|own| own.source.name.as_str() == receipt.source);
-            let kept = kept.as_ref().map(|kept| &kept.request);
-            diagnosis::explain(&Case { receipt: &receipt, kept, source: own.first().copied(), others: &others })
-        };
-        let mut explanation = tokio::task::spawn_blocking(explain).await.map_err(interrupted)?;
+        let explaining = tokio::task::spawn_blocking(move || explain(&receipt, kept.as_ref(), &sources));
+        let mut explanation = explaining.await.map_err(interrupted)?;
         if explanation.cause == Cause::NothingFits && !unread.is_empty() {
             explanation.advice +=
                 &format!(" The secrets of {} could not be read, and were not tried.", unread.join(", "));
         }
         Ok(explanation)
     }
+
+    /// When the request that was given this id stops being kept; `None` if it is not.
+    pub async fn kept_until(&self, id: Id) -> Result<Option<Timestamp>, OperationError> {
+        Ok(self.kept(id).await?.map(|kept| kept.received_at + KEPT_FOR))
+    }
+
+    async fn kept(&self, id: Id) -> Result<Option<KeptRejection>, OperationError> {
+        Ok(self.parts.kept.find(id).await?.filter(|kept| kept.received_at >= self.now() - KEPT_FOR))
+    }
+
+    async fn as_configured(&self, source: &Arc<Source>) -> Result<Configured, GatewayError> {
+        let secrets = self.parts.secrets.secrets(&source.name).await?;
+        let tolerance = self.parts.policy.timestamp_tolerance(&source.name).await?;
+        Ok(Configured { source: source.clone(), secrets, tolerance })
+    }
+}
+
+fn explain(receipt: &Receipt, kept: Option<&KeptRejection>, sources: &BTreeMap<SourceName, Configured>) -> Explanation {
+    let suspects = sources.values().map(|it| Suspect { source: &it.source, secrets: &it.secrets });
+    let (own, others): (Vec<_>, Vec<_>) = suspects.partition(|it| it.source.name.as_str() == receipt.source);
+    let case = Case { receipt, kept: kept.map(|kept| &kept.request), source: own.first().copied(), others: &others };
+    diagnosis::explain_again(&case, |Suspect { source, secrets }, request| {
+        service::examine(source, request, secrets, sources[&source.name].tolerance, receipt.received_at)
+    })
 }

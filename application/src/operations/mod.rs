@@ -14,8 +14,9 @@ use std::sync::Arc;
 
 use hookproof_domain::{
     clock::{Clock, Timestamp},
-    gateway::{GatewayError, WebhookSecretGateway},
-    history::{BadFilter, EventHistory, FromParams, KeptRejectionReader, Params, ReceiptHistory},
+    gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+    history::{BadFilter, EventHistory, FromParams, Params, ReceiptHistory},
+    kept_rejection::KeptRejectionReader,
     source::Sources,
     store::StoreError,
 };
@@ -43,6 +44,8 @@ pub struct OperationsParts {
     pub kept: Arc<dyn KeptRejectionReader>,
     /// The sources' secrets. Only `explain` asks for them here.
     pub secrets: Arc<dyn WebhookSecretGateway>,
+    /// The tolerance, for `explain` too.
+    pub policy: Arc<dyn WebhookPolicyGateway>,
     /// Tells the time.
     pub clock: Arc<dyn Clock>,
     /// Is told of events that were recovered or replayed.

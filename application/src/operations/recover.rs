@@ -1,10 +1,11 @@
-//! Accepting kept rejections that verify now that a secret has been mended.
+//! Accepting kept rejections that verify now that a mistake has been mended.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
 };
 
+use chrono::TimeDelta;
 use hookproof_domain::{
     history::{BadFilter, Period, Recovery},
     id::Id,
@@ -17,6 +18,7 @@ use hookproof_domain::{
 use serde::Serialize;
 
 use super::{OperationError, Operations, counted, remarks};
+use crate::kept::KeptWalk;
 
 /// What a recovery did or, in a dry run, would do.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -29,7 +31,7 @@ pub struct Recovered {
     pub recovered: u64,
     /// Those that verify, but whose event was stored already.
     pub duplicates: u64,
-    /// Those that verify, but are no event or break the scheme's payload rules. They stay kept.
+    /// Those that verify, but are no event, break the scheme's payload rules or are too large. They stay kept.
     pub invalid: u64,
     /// Those that still fail verification. They stay kept.
     pub still_rejected: u64,
@@ -49,22 +51,16 @@ impl Operations {
     pub async fn recover(&self, recovery: &Recovery, dry_run: bool) -> Result<Recovered, OperationError> {
         let source = self.configured(&recovery.source)?;
         let period = Period { since: recovery.period.since.max(Some(self.now() - KEPT_FOR)), ..recovery.period };
-        // Rejections that arrive meanwhile are left for the next run, so that a flood cannot keep this one going.
-        let started = self.now();
-        let (mut report, mut after, mut seen) = (Recovered { dry_run, ..Recovered::default() }, None, BTreeSet::new());
-        loop {
-            let batch = self.parts.kept.batch(Some(source.name.as_str()), period, after).await?;
-            let Some(last) = batch.last() else { break };
-            let verified = self.examine_again(source, &batch, &mut report).await?;
+        let mut report = Recovered { dry_run, ..Recovered::default() };
+        let mut seen = BTreeSet::new();
+        let mut walk = KeptWalk::start(&*self.parts.kept, Some(&recovery.sent_to), period).await?;
+        while let Some(batch) = walk.next().await? {
+            let verified = self.examine_again(source, &batch, recovery.clock_offset, &mut report).await?;
             let outcomes =
                 if dry_run { self.foresee(&verified, &mut seen).await? } else { self.admit(verified).await? };
             for outcome in outcomes {
                 *if outcome == Outcome::Ok { &mut report.recovered } else { &mut report.duplicates } += 1;
             }
-            if last.received_at > started {
-                break;
-            }
-            after = Some(last.request_id);
         }
         let Recovered { recovered, duplicates, invalid, still_rejected, .. } = report;
         if !dry_run && recovered + duplicates > 0 {
@@ -83,18 +79,22 @@ impl Operations {
         &self,
         source: &Source,
         batch: &[KeptRejection],
+        clock_offset: TimeDelta,
         report: &mut Recovered,
     ) -> Result<Vec<Verified>, OperationError> {
-        let ids: Vec<_> = batch.iter().map(|kept| kept.request_id).collect();
+        // The first release recorded the address only in the receipt.
+        let ids: Vec<_> = batch.iter().filter(|kept| kept.client_ip.is_none()).map(|kept| kept.request_id).collect();
         let rejected = self.parts.receipts.find(&ids).await?.into_iter();
         let senders: BTreeMap<_, _> = rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect();
         let mut verified = Vec::new();
         for kept in batch {
-            let client_ip = senders.get(&kept.request_id).copied();
-            let arrival = Arrival { source, request: &kept.request, client_ip, at: kept.received_at };
+            let client_ip = kept.client_ip.or_else(|| senders.get(&kept.request_id).copied());
+            let arrival = Arrival { source, request: &kept.request, client_ip, at: kept.received_at - clock_offset };
             let verification = self.writes.examine(arrival).await?.recovered(kept.request_id, self.now());
+            // A request that reached another source, or none, was read under another limit.
+            let fits = kept.request.body().len() <= source.max_body_bytes;
             match verification.reception() {
-                _ if verification.webhook().is_some() => {
+                _ if fits && verification.webhook().is_some() => {
                     verified.push(Verified { kept: kept.request_id, verification })
                 }
                 Reception::Rejected(_) => report.still_rejected += 1,

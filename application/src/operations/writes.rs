@@ -7,7 +7,7 @@ use hookproof_domain::{
     clock::Timestamp,
     event::EventStatus,
     gateway::GatewayError,
-    history::{EventEditor, EventState, KeptRejectionRepository, Tally, TallyRepository},
+    history::{EventEditor, EventState, Tally, TallyRepository},
     id::Id,
     inbox::Handling,
     receipt::Receipt,
@@ -25,12 +25,10 @@ use crate::{
 pub struct OperationsWriter<Tx> {
     /// Opens and ends transactions.
     pub transactions: Arc<dyn Transactions<Tx>>,
-    /// Stores recovered events, as intake does.
+    /// Stores recovered events, as intake does, and holds the kept rejections.
     pub recorder: Arc<Recorder<Tx>>,
     /// Replays and erases.
     pub editor: Arc<dyn EventEditor<Tx>>,
-    /// Deletes kept rejections.
-    pub kept: Arc<dyn KeptRejectionRepository<Tx>>,
     /// Stores tallies.
     pub tallies: Arc<dyn TallyRepository<Tx>>,
 }
@@ -100,15 +98,14 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
 
     async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError> {
         transact(&*self.transactions, |transaction| async move {
-            let freed = self.kept.remove(&transaction, ids).await?;
-            self.kept.free_room(&transaction, &freed).await?;
-            Ok(freed.len() as u64)
+            Ok(self.recorder.kept.remove(&transaction, ids).await?.len() as u64)
         })
         .await
     }
 
     async fn expire(&self, now: Timestamp) -> Result<u64, StoreError> {
-        transact(&*self.transactions, |transaction| async move { self.kept.expire(&transaction, now).await }).await
+        transact(&*self.transactions, |transaction| async move { self.recorder.kept.expire(&transaction, now).await })
+            .await
     }
 
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {
@@ -119,12 +116,10 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
         let ids = &verified.iter().map(|verified| verified.kept).collect::<Vec<_>>();
         transact(&*self.transactions, |transaction| async move {
             // Whoever deletes a kept row decides its fate, so neither a second recovery nor an erasure is overtaken.
-            let freed = self.kept.remove(&transaction, ids).await?;
-            let won: BTreeSet<_> = freed.iter().map(|freed| freed.id).collect();
+            let won = BTreeSet::from_iter(self.recorder.kept.remove(&transaction, ids).await?);
             let won = verified.iter().filter(|verified| won.contains(&verified.kept));
             let mut entries: Vec<Entry> = won.map(|verified| verified.verification.clone().into()).collect();
             self.recorder.record(&transaction, &mut entries, Handling::Queued, now).await?;
-            self.kept.free_room(&transaction, &freed).await?;
             Ok(entries.iter().map(|entry| entry.receipt().clone()).collect())
         })
         .await

@@ -1,19 +1,18 @@
 //! One request on its way into the store.
 
-use std::time::{Duration, Instant};
-
-use hookproof_domain::{
-    kept_rejection::KeptRejection,
-    receipt::{Outcome, Receipt},
-    verification::{Arrival, Verification},
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
 };
+
+use hookproof_domain::{kept_rejection::KeptRejection, receipt::Receipt, verification::Verification};
 
 /// A request's verification, and whatever else is written with it.
 #[derive(Debug)]
 pub struct Entry {
     /// How far it has got through the steps.
     pub verification: Verification,
-    pub(super) kept: Option<Box<KeptRejection>>,
+    pub(super) kept: Option<Arc<KeptRejection>>,
     pub(super) started: Instant,
 }
 
@@ -23,19 +22,8 @@ pub(super) const ANSWER_WITHIN: Duration = Duration::from_millis(4500);
 pub(super) const WRITE_WITHIN: Duration = Duration::from_secs(4);
 
 impl Entry {
-    /// The entry of a request that has been through steps 1 to 3.
-    pub(super) fn examined(arrival: Arrival<'_>, verification: Verification, started: Instant) -> Self {
-        let Arrival { source, request, at, .. } = arrival;
-        let receipt = verification.receipt();
-        let kept = (receipt.outcome == Outcome::SignatureMismatch && source.keep_rejections).then(|| {
-            Box::new(KeptRejection {
-                request_id: receipt.request_id,
-                source: source.name.clone(),
-                received_at: at,
-                request: source.scheme.essentials(request),
-            })
-        });
-        Self { verification, kept, started }
+    pub(super) fn new(verification: Verification, started: Instant) -> Self {
+        Self { verification, kept: None, started }
     }
 
     /// The receipt.
@@ -62,6 +50,6 @@ impl Entry {
 
 impl From<Verification> for Entry {
     fn from(verification: Verification) -> Self {
-        Self { verification, kept: None, started: Instant::now() }
+        Self::new(verification, Instant::now())
     }
 }

@@ -17,20 +17,29 @@ pub struct FloodLimit {
     pub per_second: NonZeroU32,
 }
 
-/// The allowance of each source, and one for all unknown ones.
-pub struct FloodGate(HashMap<String, DefaultDirectRateLimiter>);
+/// The allowances of each source, and of all unknown ones together.
+pub struct FloodGate(HashMap<String, Allowances>);
+
+/// They are apart, so that strangers cannot crowd a sender's duplicates out of their receipts.
+struct Allowances {
+    well_signed: DefaultDirectRateLimiter,
+    others: DefaultDirectRateLimiter,
+}
 
 impl FloodGate {
     /// Full allowances for these sources.
     pub fn new(sources: &Sources, limit: FloodLimit) -> Self {
         let quota = Quota::per_second(limit.per_second).allow_burst(limit.burst);
+        let full = || Allowances { well_signed: RateLimiter::direct(quota), others: RateLimiter::direct(quota) };
         let names = sources.iter().map(|source| source.name.as_str()).chain([SourceName::UNKNOWN]);
-        Self(names.map(|name| (name.to_owned(), RateLimiter::direct(quota))).collect())
+        Self(names.map(|name| (name.to_owned(), full())).collect())
     }
 }
 
 impl ReceiptAllowance for FloodGate {
     fn allows(&self, receipt: &Receipt) -> bool {
-        self.0.get(receipt.bounded_source()).is_none_or(|allowance| allowance.check().is_ok())
+        let Some(own) = self.0.get(receipt.bounded_source()) else { return true };
+        let allowance = if receipt.is_well_signed() { &own.well_signed } else { &own.others };
+        allowance.check().is_ok()
     }
 }

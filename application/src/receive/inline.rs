@@ -80,7 +80,10 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
             Err(VerifyError::Gateway(error)) => return Ok((self.gateway_failed(source, &error), None)),
             Err(VerifyError::Store(error)) => return Err(error),
         };
-        let entry = Entry::examined(arrival, verification, started);
+        let mut entry = Entry::new(verification, started);
+        if let Some(candidate) = self.keeper.candidate(Some(source), entry.receipt(), &request) {
+            entry.kept = self.keeper.admit(candidate).await;
+        }
         recorder.store(transaction, slice::from_ref(&entry), admitted.as_slice(), Handling::Inline).await?;
         let delivery = unhandled(recorder, transaction, &entry, admitted.as_slice(), takes_pending).await?;
         self.writer.log.recorded(&entry);

@@ -5,6 +5,7 @@ mod fair;
 mod flood;
 mod groups;
 mod inline;
+mod keeping;
 mod line;
 mod log;
 mod pace;
@@ -32,11 +33,13 @@ pub use self::{
     writer::ReceiveParts,
 };
 use self::{groups::Groups, log::Attempted, writer::Writer};
+use crate::kept::Keeper;
 
 /// Receives webhooks. Requests that wait together share one transaction, and each is answered after its commit.
 pub struct ReceiveWebhookUseCase<Tx> {
     writer: Arc<Writer<Tx>>,
     groups: Arc<Groups<Tx>>,
+    keeper: Arc<Keeper<Tx>>,
     runtime: Handle,
     /// The requests that are in line, being written or being handled inline.
     unfinished: TaskTracker,
@@ -45,10 +48,12 @@ pub struct ReceiveWebhookUseCase<Tx> {
 impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
     /// Writes on the current runtime, which must outlive the HTTP workers.
     pub fn start(parts: ReceiveParts<Tx>) -> Self {
+        let kept = parts.recorder.kept.clone();
+        let keeper = Keeper::new(&parts.sources, parts.transactions.clone(), kept, parts.clock.clone());
         let writer = Arc::new(Writer::new(parts));
         let unfinished = TaskTracker::new();
         let groups = Groups::new(writer.clone(), unfinished.clone());
-        Self { writer, groups, runtime: Handle::current(), unfinished }
+        Self { writer, groups, keeper, runtime: Handle::current(), unfinished }
     }
 
     /// The source of this name.
@@ -77,8 +82,12 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Logs and counts a request for which the service has no room. It gets no receipt.
     pub fn shed(&self, source: &Source, cause: &str) -> Answer {
+        self.shed_for(source.name.as_str(), cause)
+    }
+
+    fn shed_for(&self, source: &str, cause: &str) -> Answer {
         let request_id = Id::new(self.writer.parts.clock.now());
-        let request = Attempted { request_id, source: source.name.to_string(), started: Instant::now() };
+        let request = Attempted { request_id, source: source.into(), started: Instant::now() };
         self.writer.log.unavailable(&request, cause, None)
     }
 
@@ -98,7 +107,7 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         let parts = &self.writer.parts;
         let arrival = Arrival { source, request: &request, client_ip, at: parts.clock.now() };
         match parts.recorder.service.examine(arrival).await {
-            Ok(verification) => Ok(Entry::examined(arrival, verification, started)),
+            Ok(verification) => Ok(self.keeping(Entry::new(verification, started), Some(source), &request).await),
             Err(error) => Err(self.gateway_failed(source, &error)),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hookproof_domain::{
     clock::Timestamp,
     inbox::{Handling, Inbox},
-    kept_rejection::RejectionKeeper,
+    kept_rejection::KeptRejectionRepository,
     service::{Admitted, WebhookVerificationDomainService},
     store::StoreError,
 };
@@ -21,7 +21,7 @@ pub struct Recorder<Tx> {
     /// Takes the events.
     pub inbox: Arc<dyn Inbox<Tx>>,
     /// Takes the requests that are kept for recovery.
-    pub keeper: Arc<dyn RejectionKeeper<Tx>>,
+    pub kept: Arc<dyn KeptRejectionRepository<Tx>>,
 }
 
 impl<Tx: Send + Sync> Recorder<Tx> {
@@ -49,6 +49,6 @@ impl<Tx: Send + Sync> Recorder<Tx> {
     ) -> Result<(), StoreError> {
         self.inbox.store(transaction, admitted, handling).await?;
         let kept: Vec<_> = entries.iter().filter_map(|entry| entry.kept.as_deref()).collect();
-        self.keeper.keep(transaction, &kept).await
+        self.kept.insert(transaction, &kept).await
     }
 }

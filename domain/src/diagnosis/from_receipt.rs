@@ -1,14 +1,7 @@
-//! What a receipt tells by itself. Only step 3 keeps the request, so steps 1 and 2 leave their clues in the detail.
+//! What a receipt's outcome and figures tell by themselves. Its detail is only quoted.
 
-use super::{Case, Cause, Explanation};
-use crate::{
-    receipt::Outcome,
-    verification::{IN_MILLISECONDS, IN_SECONDS, OTHER_ENCODING, OTHER_SCHEME},
-};
-
-const HOUR_SECONDS: u64 = 60 * 60;
-/// The widest offset of any time zone.
-const MAX_ZONE_HOURS: u64 = 14;
+use super::{Case, Cause, Explanation, malformed, time};
+use crate::receipt::Outcome;
 
 pub(super) fn explain(case: &Case<'_>) -> Explanation {
     let receipt = case.receipt;
@@ -19,10 +12,20 @@ pub(super) fn explain(case: &Case<'_>) -> Explanation {
         Outcome::Ok => accepted("The request was accepted, and its event stored."),
         Outcome::Duplicate => accepted("The request was genuine, and its event had been stored before."),
         Outcome::Handshake => accepted("The request was the provider's handshake, and it was answered."),
-        Outcome::MalformedHeader => malformed(detail).unwrap_or_else(|| {
-            recorded("The request was not in the scheme's format", "Compare it with `hookproof schemes`.")
-        }),
-        Outcome::TimestampOutOfRange => out_of_range(detail, receipt.skew_seconds),
+        Outcome::MalformedHeader => {
+            let found = case.source.zip(case.kept).and_then(|(own, kept)| malformed::explain(own.source, kept));
+            found.unwrap_or_else(|| {
+                recorded("The request was not in the scheme's format", "Compare it with `hookproof schemes`.")
+            })
+        }
+        Outcome::TimestampOutOfRange => match receipt.skew_seconds {
+            Some(skew) => time::explain(case, skew),
+            None => Explanation::new(
+                Cause::ClockDrift,
+                format!("The sender's clock and this one differ: {detail}."),
+                "Synchronise both clocks.",
+            ),
+        },
         Outcome::SignatureMismatch if case.source.is_none() => Explanation::new(
             Cause::NotKept,
             format!("The source is no longer configured, so no mistake can be tried: {detail}."),
@@ -34,8 +37,8 @@ pub(super) fn explain(case: &Case<'_>) -> Explanation {
         Outcome::SignatureMismatch => Explanation::new(
             Cause::NotKept,
             format!("The request is not kept, so no mistake can be tried on it: {detail}."),
-            "Explain a newer rejection. They are kept for 72 hours, unless the source keeps none, its room is full or \
-             they were erased.",
+            "Explain a newer rejection. They are kept for 72 hours, unless the source keeps none, they gave way in \
+             a full room, or they were recovered or erased.",
         ),
         Outcome::NonceReused => Explanation::new(
             Cause::AsRecorded,
@@ -47,7 +50,7 @@ pub(super) fn explain(case: &Case<'_>) -> Explanation {
         }
         Outcome::UnknownSource => Explanation::new(
             Cause::AsRecorded,
-            "No source had the name in the request's path.",
+            "No source was at the path that the request was sent to.",
             "Correct the URL at the sender, or add the source. Letter case counts.",
         ),
         Outcome::MethodNotAllowed => recorded("The source does not take this method", "The sender must use POST."),
@@ -62,54 +65,4 @@ pub(super) fn explain(case: &Case<'_>) -> Explanation {
             "Nothing was used up: the sender's retry passes once the handler is mended.",
         ),
     }
-}
-
-fn malformed(detail: &str) -> Option<Explanation> {
-    if let Some((_, names)) = detail.split_once(OTHER_SCHEME) {
-        return Some(Explanation::new(
-            Cause::OtherProvider,
-            format!("The request has another provider's headers: those of the scheme{names}."),
-            "Point that provider at a source of its own, or correct this source's `scheme`.",
-        ));
-    }
-    let (_, encodings) = detail.split_once(OTHER_ENCODING)?;
-    Some(Explanation::new(
-        Cause::SignatureEncoding,
-        format!("The signature is in the wrong encoding: it is written in{encodings}."),
-        "The sender must encode the signature's bytes as the scheme says.",
-    ))
-}
-
-fn out_of_range(detail: &str, skew_seconds: Option<i64>) -> Explanation {
-    for (clue, sent, needed) in [(IN_MILLISECONDS, "milliseconds", "seconds"), (IN_SECONDS, "seconds", "milliseconds")]
-    {
-        if detail.contains(clue) {
-            return Explanation::new(
-                Cause::Milliseconds,
-                format!("The timestamp is in {sent}, and the scheme needs {needed}."),
-                format!("The sender must send and sign unix {needed}."),
-            );
-        }
-    }
-    let Some(skew) = skew_seconds else {
-        let summary = format!("The sender's clock and this one differ: {detail}.");
-        return Explanation::new(Cause::ClockDrift, summary, "Synchronise both clocks.");
-    };
-    let distance = skew.unsigned_abs();
-    let hours = distance.saturating_add(HOUR_SECONDS / 2) / HOUR_SECONDS;
-    let is_zone = (1..=MAX_ZONE_HOURS).contains(&hours) && distance.abs_diff(hours * HOUR_SECONDS) <= 60;
-    let side = if skew > 0 { "behind" } else { "ahead of" };
-    let otherwise = match (is_zone, skew > 0) {
-        (true, _) => format!(" That is {hours} h, so one side may take local time for UTC."),
-        (false, true) => " A delayed or replayed request looks the same.".into(),
-        (false, false) => String::new(),
-    };
-    Explanation::new(
-        Cause::ClockDrift,
-        format!(
-            "A clock has probably drifted: the signed time was {distance} s {side} this server's clock.{otherwise}"
-        ),
-        "Synchronise both clocks, and have the sender sign each attempt afresh. If the delay is real, raise \
-         `timestamp-tolerance-seconds`.",
-    )
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Cause, Explanation, Suspect, bodies, secrets};
+use super::{Cause, Explanation, Suspect, bodies, recovery, recovery_from, secrets, verifies_now};
 use crate::{
     clock::Timestamp,
     request::WebhookRequest,
@@ -57,14 +57,7 @@ pub(super) fn explain(
 impl Trial<'_> {
     fn as_configured(&self) -> Option<Explanation> {
         let secret = self.verifying_secret(self.own.source, self.request, self.own.secrets)?;
-        Some(Explanation::new(
-            Cause::VerifiesNow,
-            format!(
-                "The request verifies now, with the secret `{}`: the settings were wrong when it came.",
-                secret.id()
-            ),
-            format!("To accept the events that were refused meanwhile, {}", self.recover()),
-        ))
+        Some(verifies_now(self.own.source, secret.id()))
     }
 
     /// The source's secrets that step 3 passed over.
@@ -103,8 +96,9 @@ impl Trial<'_> {
             Cause::OtherSourcesSecret,
             format!("The request was signed with another source's secret: `{}` of the source `{name}`.", secret.id()),
             format!(
-                "If it was meant for `{name}`, correct the URL at the sender. If the secrets are swapped here, mend \
-                 them and {}",
+                "If it was meant for `{name}`, correct the URL at the sender and {} If the secrets are swapped here, \
+                 mend them and {}",
+                recovery_from(other.source, self.own.source.name.as_str()),
                 self.recover()
             ),
         ))
@@ -203,6 +197,6 @@ impl Trial<'_> {
     }
 
     fn recover(&self) -> String {
-        format!("run `hookproof receipts recover --source {}`.", self.own.source.name)
+        recovery(self.own.source)
     }
 }

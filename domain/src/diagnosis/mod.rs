@@ -4,12 +4,16 @@
 
 mod bodies;
 mod from_receipt;
+mod malformed;
 mod mismatch;
 mod secrets;
+mod time;
+mod today;
 
 use serde::Serialize;
 use strum::Display;
 
+pub use self::today::explain_again;
 use crate::{
     receipt::{Outcome, Receipt},
     request::WebhookRequest,
@@ -22,9 +26,9 @@ use crate::{
 pub struct Case<'a> {
     /// Its receipt.
     pub receipt: &'a Receipt,
-    /// The request, if it failed at step 3 and is still kept.
+    /// The request, if it is still kept.
     pub kept: Option<&'a WebhookRequest>,
-    /// The receipt's source, if it is still configured.
+    /// The receipt's source, if it is configured now.
     pub source: Option<Suspect<'a>>,
     /// The other sources.
     pub others: &'a [Suspect<'a>],
@@ -108,5 +112,29 @@ pub fn explain(case: &Case<'_>) -> Explanation {
 impl Explanation {
     fn new(cause: Cause, summary: impl Into<String>, advice: impl Into<String>) -> Self {
         Self { cause, summary: summary.into(), advice: advice.into() }
+    }
+}
+
+fn verifies_now(source: &Source, key_id: &str) -> Explanation {
+    Explanation::new(
+        Cause::VerifiesNow,
+        format!("The request verifies now, with the secret `{key_id}`: the settings were wrong when it came."),
+        format!("To accept the events that were refused meanwhile, {}", recovery(source)),
+    )
+}
+
+/// The end of a sentence that advises recovery.
+fn recovery(source: &Source) -> String {
+    format!("run `hookproof receipts recover --source {}`.", source.name)
+}
+
+/// The same for requests that were sent elsewhere. A stranger chose that text, and the command is pasted into a shell.
+fn recovery_from(source: &Source, sent_to: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
+    let command = format!("hookproof receipts recover --source {} --sent-to", source.name);
+    if sent_to.bytes().all(is_plain) && !sent_to.starts_with('-') {
+        format!("run `{command} {sent_to}`.")
+    } else {
+        format!("run `{command} NAME`, with the receipt's source as the name.")
     }
 }

@@ -7,6 +7,7 @@ mod params;
 mod period;
 mod ports;
 mod records;
+mod recovery;
 mod selection;
 mod stats;
 
@@ -16,11 +17,9 @@ pub use self::{
     page::{Keyed, Page, Paging},
     params::{BadFilter, FromParams, Params},
     period::Period,
-    ports::{
-        EventEditor, EventHistory, FreedRejection, KeptRejectionReader, KeptRejectionRepository, ReceiptHistory,
-        TallyRepository,
-    },
+    ports::{EventEditor, EventHistory, ReceiptHistory, TallyRepository},
     records::{Attempt, EventBody, EventDetail, EventState},
-    selection::{Erasure, Needle, Recovery, Selection, claimed_subject},
+    recovery::Recovery,
+    selection::{Erasure, Needle, Selection, claimed_subject},
     stats::{Dimension, Grouping, StatsRow},
 };

@@ -11,10 +11,7 @@ use super::{
     Attempt, Backlog, EventBody, EventFilter, EventState, Grouping, Needle, Paging, Period, ReceiptFilter, StatsRow,
     Tally,
 };
-use crate::{
-    clock::Timestamp, event::Event, id::Id, identity::Identity, kept_rejection::KeptRejection, receipt::Receipt,
-    store::StoreError,
-};
+use crate::{clock::Timestamp, event::Event, id::Id, identity::Identity, receipt::Receipt, store::StoreError};
 
 /// Reads the receipt log.
 #[async_trait]
@@ -80,47 +77,6 @@ pub trait EventEditor<Tx>: Send + Sync {
 
     /// Deletes the content of locked events, and completes them: no lease on them holds any longer.
     async fn erase(&self, transaction: &Tx, ids: &[Id], now: Timestamp) -> Result<(), StoreError>;
-}
-
-/// Reads kept rejections, whether or not they are past their time.
-#[async_trait]
-pub trait KeptRejectionReader: Send + Sync {
-    /// The request of this receipt, if it is kept.
-    async fn find(&self, id: Id) -> Result<Option<KeptRejection>, StoreError>;
-
-    /// The oldest ones after the id `after`, as many as fit in a few MiB; none only at the end.
-    async fn batch(
-        &self,
-        source: Option<&str>,
-        period: Period,
-        after: Option<Id>,
-    ) -> Result<Vec<KeptRejection>, StoreError>;
-}
-
-/// Deletes kept rejections.
-#[async_trait]
-pub trait KeptRejectionRepository<Tx>: Send + Sync {
-    /// Deletes those that still exist, and returns them. Of two transactions, only one gets each.
-    ///
-    /// The caller must pass the result to [`Self::free_room`] before it commits.
-    async fn remove(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<FreedRejection>, StoreError>;
-
-    /// Gives their room back to their sources. It locks the totals, so it comes after any claim of identities.
-    async fn free_room(&self, transaction: &Tx, freed: &[FreedRejection]) -> Result<(), StoreError>;
-
-    /// Deletes a small batch of those that are past their time, and returns how many; 0 when none is left.
-    async fn expire(&self, transaction: &Tx, now: Timestamp) -> Result<u64, StoreError>;
-}
-
-/// A kept rejection that has been deleted.
-#[derive(Debug, Clone)]
-pub struct FreedRejection {
-    /// The id of its receipt.
-    pub id: Id,
-    /// Its source.
-    pub source: String,
-    /// The room that it took.
-    pub bytes: i64,
 }
 
 /// Writes the tallies.

@@ -1,12 +1,12 @@
-//! What a replay, an erasure or a recovery applies to.
+//! What a replay or an erasure applies to.
 
 use std::collections::BTreeSet;
 
-use super::{BadFilter, EventFilter, FromParams, Params, Period};
+use super::{BadFilter, EventFilter, FromParams, Params};
 use crate::{
     id::Id,
     request::WebhookRequest,
-    source::{Source, SourceName},
+    source::Source,
     verification::{self, Reader},
 };
 
@@ -26,15 +26,6 @@ pub struct Erasure {
     pub selection: Selection,
     /// Of those, only the ones whose body holds this.
     pub body_contains: Option<Needle>,
-}
-
-/// Which kept rejections to examine again.
-#[derive(Debug, Clone)]
-pub struct Recovery {
-    /// Their source.
-    pub source: String,
-    /// When they arrived.
-    pub period: Period,
 }
 
 /// A text to look for in bodies, in each way that senders commonly write it.
@@ -101,14 +92,6 @@ impl FromParams for Erasure {
             return Err(BadFilter::new("body_contains", "the value is only white space, which nearly any body holds"));
         }
         Ok(Self { selection, body_contains: text.as_deref().map(Needle::new) })
-    }
-}
-
-impl FromParams for Recovery {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        let source = params.label("source", SourceName::MAX_BYTES)?;
-        let source = source.ok_or_else(|| BadFilter::new("source", "name the source whose rejections to recover"))?;
-        Ok(Self { source, period: Period::take(params)? })
     }
 }
 

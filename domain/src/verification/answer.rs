@@ -1,7 +1,7 @@
 //! What a sender may be told.
 
 use super::{HandshakeReply, PayloadFault, Rejection};
-use crate::{id::Id, receipt::Outcome};
+use crate::{id::Id, receipt::Outcome, text};
 
 /// The answer to a request. Unless it is [`Reception::Unavailable`], its receipt is committed.
 #[derive(Debug, Clone)]
@@ -65,8 +65,12 @@ pub enum Refusal {
 
 impl Refusal {
     /// The receipt's outcome, body length and detail.
-    pub(super) fn describe(&self) -> (Outcome, Option<u64>, String) {
+    pub(super) fn describe(&self, sent_to: &str) -> (Outcome, Option<u64>, String) {
         match self {
+            // The receipt's source may be too short for the end of a path, which says most.
+            Self::UnknownSource if sent_to.starts_with('/') => {
+                (Outcome::UnknownSource, None, format!("no source is at the path {}", text::label(sent_to.as_bytes())))
+            }
             Self::UnknownSource => (Outcome::UnknownSource, None, "no source has this name".into()),
             Self::MethodNotAllowed { method } => {
                 (Outcome::MethodNotAllowed, None, format!("the source does not take the method {method:.32}"))

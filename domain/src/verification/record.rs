@@ -45,7 +45,7 @@ pub struct Verification {
 impl Verification {
     /// A request that was turned away before step 1. `source` is the name in its path, known or not.
     pub fn refused(source: &str, refusal: Refusal, client_ip: Option<IpAddr>, at: Timestamp) -> Self {
-        let (outcome, body_bytes, detail) = refusal.describe();
+        let (outcome, body_bytes, detail) = refusal.describe(source);
         let receipt = Receipt::new(at, text::bounded(source, SourceName::MAX_BYTES), outcome);
         let mut this = Self::new(Receipt { body_bytes, client_ip, ..receipt });
         this.settle(outcome, Some(&detail), Reception::Refused(refusal));

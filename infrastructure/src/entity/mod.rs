@@ -8,7 +8,6 @@ pub mod event;
 pub mod headers;
 pub mod identity;
 pub mod kept_rejection;
-pub mod kept_total;
 pub mod marker;
 pub mod nonce;
 pub mod receipt;

@@ -4,14 +4,7 @@ mod backlog;
 mod editor;
 mod event_search;
 mod events;
-mod kept;
 mod receipts;
 mod tallies;
 
-pub use self::{
-    editor::SqlEventEditor,
-    events::SqlEventHistory,
-    kept::{SqlKeptRejectionReader, SqlKeptRejections},
-    receipts::SqlReceiptHistory,
-    tallies::SqlTallies,
-};
+pub use self::{editor::SqlEventEditor, events::SqlEventHistory, receipts::SqlReceiptHistory, tallies::SqlTallies};

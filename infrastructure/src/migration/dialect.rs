@@ -58,7 +58,7 @@ impl TableShape {
 
         let indexes = self.indexes.iter().map(|columns| {
             let mut index = Index::create();
-            index.name(format!("{}_{}", self.name, columns.join("_")));
+            index.name(index_name(self.name, columns));
             for &(name, kind, _) in columns.iter().filter_map(|name| self.columns.iter().find(|own| own.0 == *name)) {
                 match kind {
                     Kind::Text(length) if mysql && length > INDEXED_CHARACTERS => index.col((name, INDEXED_CHARACTERS)),
@@ -97,6 +97,27 @@ pub async fn add_columns(
         }
     }
     Ok(())
+}
+
+/// Adds an index on short columns, unless the table has it. MySQL builds it while the table stays in use.
+pub async fn add_index(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    columns: &[&'static str],
+) -> Result<(), DbErr> {
+    let name = index_name(table, columns);
+    if manager.has_index(table, &name).await? {
+        return Ok(());
+    }
+    let mut index = Index::create();
+    for &column in columns {
+        index.col(column);
+    }
+    manager.create_index(index.name(name).table(table).take()).await
+}
+
+fn index_name(table: &str, columns: &[&str]) -> String {
+    format!("{table}_{}", columns.join("_"))
 }
 
 fn definition((name, kind, fill): ColumnShape, mysql: bool) -> ColumnDef {

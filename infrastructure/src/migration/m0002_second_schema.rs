@@ -8,7 +8,7 @@ use super::dialect::{
     ColumnShape,
     Fill::Null,
     Kind::{Blob, Text},
-    add_columns,
+    add_columns, add_index,
 };
 
 pub struct Migration;
@@ -22,9 +22,15 @@ impl MigrationName for Migration {
 #[async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        add_columns(manager, "webhook_event_bodies", CONTEXT).await
+        add_columns(manager, "webhook_event_bodies", CONTEXT).await?;
+        // `webhook_kept_totals` is no longer used, but instances of the first release still write to it.
+        add_columns(manager, "webhook_kept_rejections", KEPT).await?;
+        add_index(manager, "webhook_kept_rejections", &["source", "id", "client_ip", "bytes"]).await
     }
 }
 
 /// What consumers get beside an event's headers and bytes.
 const CONTEXT: &[ColumnShape] = &[("query", Blob, Null), ("key_id", Text(255), Null), ("delivery_id", Text(255), Null)];
+
+/// Where a kept rejection was sent, whose share of the room it counts to, and what stands for its credentials.
+const KEPT: &[ColumnShape] = &[("sent_to", Text(64), Null), ("client_ip", Text(45), Null), ("digests", Blob, Null)];

@@ -11,16 +11,15 @@ mod receipts;
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    history::KeptRejectionRepository,
     id::Id,
-    kept_rejection::KEPT_FOR,
+    kept_rejection::{KEPT_FOR, KeptRejectionRepository},
     retention::{Expiring, Position, RetentionRepository, Swept},
     store::{Lane, StoreError, Transactions},
 };
 
 use crate::{
     database::{Database, Marker, Transaction},
-    history::SqlKeptRejections,
+    kept::SqlKeptRejections,
 };
 
 /// Deletes expired records from a [`Database`].
@@ -55,7 +54,8 @@ impl RetentionRepository<Transaction> for SqlRetentionRepository {
             Expiring::Receipts => receipts::sweep(transaction, cutoff, after).await,
             Expiring::ReceiptTallies => receipts::sweep_tallies(transaction, cutoff).await,
             Expiring::KeptRejections => {
-                let deleted = SqlKeptRejections.expire(transaction, cutoff.and_utc() + KEPT_FOR).await?;
+                let deleted =
+                    SqlKeptRejections::new(&self.database).expire(transaction, cutoff.and_utc() + KEPT_FOR).await?;
                 Ok(Swept { deleted, next: (deleted > 0).then(Position::default) })
             }
         }

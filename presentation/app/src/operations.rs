@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use hookproof_application::operations::{Operations, OperationsParts, OperationsWriter};
-use hookproof_infrastructure::history::{
-    SqlEventEditor, SqlEventHistory, SqlKeptRejectionReader, SqlKeptRejections, SqlReceiptHistory, SqlTallies,
-};
+use hookproof_infrastructure::history::{SqlEventEditor, SqlEventHistory, SqlReceiptHistory, SqlTallies};
 
 use crate::services::Services;
 
@@ -16,8 +14,9 @@ pub fn wire(services: &Services) -> Operations {
         sources: settings.sources.clone(),
         receipts: Arc::new(SqlReceiptHistory::new(database)),
         events: Arc::new(SqlEventHistory::new(database)),
-        kept: Arc::new(SqlKeptRejectionReader::new(database)),
+        kept: services.recorder.kept.clone(),
         secrets: gateways.secrets.clone(),
+        policy: gateways.policy.clone(),
         clock: gateways.clock.clone(),
         arrivals: services.arrivals.clone(),
         telemetry: services.telemetry.clone(),
@@ -26,7 +25,6 @@ pub fn wire(services: &Services) -> Operations {
         transactions: Arc::new(database.clone()),
         recorder: services.recorder.clone(),
         editor: Arc::new(SqlEventEditor),
-        kept: Arc::new(SqlKeptRejections),
         tallies: Arc::new(SqlTallies),
     };
     Operations::new(parts, writer)

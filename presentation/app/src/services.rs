@@ -17,7 +17,8 @@ use hookproof_domain::{
 use hookproof_http::intake::{Intake, IntakeOptions};
 use hookproof_infrastructure::{
     database::{Database, Transaction, Writer},
-    intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository, SqlRejectionKeeper},
+    intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository},
+    kept::SqlKeptRejections,
     metrics::PrometheusMetrics,
     settings::Settings,
 };
@@ -69,8 +70,8 @@ impl Services {
         let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
         let server = &settings.server;
         let allowance = allowance(&settings);
-        let host_recorder = recorder(&gateways, allowance.clone());
-        let recorder = Arc::new(recorder(&gateways, allowance));
+        let host_recorder = recorder(&database, &gateways, allowance.clone());
+        let recorder = Arc::new(recorder(&database, &gateways, allowance));
         let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
@@ -122,7 +123,11 @@ pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn Receipt
     Arc::new(FloodGate::new(sources, FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second }))
 }
 
-fn recorder<Tx: Writer>(gateways: &Gateways, allowance: Arc<dyn ReceiptAllowance>) -> Recorder<Tx> {
+fn recorder<Tx: Writer>(
+    database: &Database,
+    gateways: &Gateways,
+    allowance: Arc<dyn ReceiptAllowance>,
+) -> Recorder<Tx> {
     let service = verification_service(gateways, allowance);
-    Recorder { service, inbox: Arc::new(SqlInbox), keeper: Arc::new(SqlRejectionKeeper) }
+    Recorder { service, inbox: Arc::new(SqlInbox), kept: Arc::new(SqlKeptRejections::new(database)) }
 }

@@ -8,6 +8,8 @@ use crate::support::{Database, Installation, Load, NONCE_HEADER, Server, Webhook
 on_both_stores!(
     a_flood_on_two_instances_is_counted_exactly_in_few_rows,
     unknown_sources_flood_as_one,
+    a_request_that_shares_a_receipt_is_still_recovered,
+    strangers_do_not_use_up_the_receipts_of_well_signed_requests,
     a_flood_is_counted_before_it_is_answered_and_tells_the_sender_nothing,
     valid_requests_and_other_sources_keep_their_own_receipts_in_a_flood,
 );
@@ -29,12 +31,12 @@ fn forged(event_id: &str) -> Webhook {
     Webhook::event(event_id).secret("another secret")
 }
 
-/// Asserts that rows went to each instance's burst and refill, and after that one to an outcome and minute.
-async fn assert_few_rows(db: &Database, since: Instant, instances: usize, outcomes: usize) {
+/// Asserts that rows went to each allowance's burst and refill, and after that one to an outcome and minute.
+async fn assert_few_rows(db: &Database, since: Instant, allowances: usize, outcomes: usize) {
     let seconds = since.elapsed().as_secs() as usize + 1;
-    let most = instances * (BURST + seconds) + outcomes * (seconds / 60 + 2);
+    let most = allowances * (BURST + seconds) + outcomes * (seconds / 60 + 2);
     let rows = db.count("webhook_receipt_logs WHERE outcome <> 'OK'").await;
-    assert!((instances * BURST..=most).contains(&rows), "{rows} rows, where at most {most} may be");
+    assert!((allowances * BURST..=most).contains(&rows), "{rows} rows, where at most {most} may be");
 }
 
 async fn a_flood_on_two_instances_is_counted_exactly_in_few_rows(db: Database) {
@@ -55,7 +57,8 @@ async fn a_flood_on_two_instances_is_counted_exactly_in_few_rows(db: Database) {
     assert_eq!((told.count(401), told.count(200)), (2000, 500), "{:?}", told.answers());
     let flooded = ["SIGNATURE_MISMATCH", "TIMESTAMP_OUT_OF_RANGE", "MALFORMED_HEADER", "NONCE_REUSED", "DUPLICATE"];
     db.assert_outcomes(&[&flooded.map(|outcome| (outcome, 500))[..], &[("OK", 1)]].concat()).await;
-    assert_few_rows(&db, start, 2, flooded.len()).await;
+    // Each instance has one for strangers and one for requests that passed the signature.
+    assert_few_rows(&db, start, 4, flooded.len()).await;
 }
 
 async fn unknown_sources_flood_as_one(db: Database) {
@@ -67,6 +70,27 @@ async fn unknown_sources_flood_as_one(db: Database) {
 
     db.assert_outcomes(&[("UNKNOWN_SOURCE", 600)]).await;
     assert_few_rows(&db, start, 1, 1).await;
+}
+
+async fn a_request_that_shares_a_receipt_is_still_recovered(db: Database) {
+    let mut server = serve(&db).await;
+    Load::on([server.address()]).events(10 * BURST).requests(|_, event_id| forged(event_id)).run().await;
+    assert!(db.count("webhook_receipt_logs").await < 10 * BURST);
+
+    server.set_env("RECRUITMENT_WEBHOOK_SECRET", "another secret");
+    server.run(&["receipts", "recover", "--source", "recruitment"]).await.success();
+
+    assert_eq!(db.count("webhook_receipt_logs WHERE outcome = 'OK' AND client_ip = '127.0.0.1'").await, 10 * BURST);
+}
+
+async fn strangers_do_not_use_up_the_receipts_of_well_signed_requests(db: Database) {
+    let server = serve(&db).await;
+    server.send(Webhook::event("evt_1")).await;
+    Load::on([server.address()]).events(2 * BURST).requests(|_, event_id| forged(event_id)).run().await;
+
+    for _ in 0..BURST {
+        assert_eq!(db.outcome(&server.send(Webhook::event("evt_1")).await).await, "DUPLICATE");
+    }
 }
 
 async fn a_flood_is_counted_before_it_is_answered_and_tells_the_sender_nothing(db: Database) {

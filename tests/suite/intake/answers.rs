@@ -12,6 +12,8 @@ on_both_stores!(
     a_new_event_is_202_and_a_repeat_is_200,
     the_four_failures_get_one_answer,
     an_unknown_source_is_404,
+    stray_slashes_around_a_source_mean_nothing,
+    a_post_to_any_other_path_gets_a_receipt_that_shows_it,
     another_method_is_405,
     a_body_that_stalls_is_408,
     a_sender_that_leaves_mid_body_gets_a_receipt,
@@ -72,6 +74,35 @@ async fn an_unknown_source_is_404(db: Database) {
         assert_eq!(body_of(&reply), json!({"error": "not_found"}));
     }
     assert_eq!(db.count("webhook_receipt_logs WHERE source = 'payroll'").await, 1);
+}
+
+fn posted_to(path: &str) -> Request {
+    Request { path: path.into(), ..Webhook::event(path).request() }
+}
+
+async fn stray_slashes_around_a_source_mean_nothing(db: Database) {
+    let server = Server::on(&db).await;
+
+    for path in
+        ["/webhooks/recruitment/", "/webhooks/recruitment//?a=b", "/webhooks//recruitment", "//webhooks/recruitment"]
+    {
+        expect(&server, &db, posted_to(path), 202, "OK").await;
+    }
+}
+
+async fn a_post_to_any_other_path_gets_a_receipt_that_shows_it(db: Database) {
+    let server = Server::on(&db).await;
+    let long = format!("/{}/recruitment", "gateway/".repeat(12));
+    let paths = ["/api/webhooks/recruitment", "/recruitment", "/", "/webhooks/", "/healthz", "/readyz", &long];
+
+    for path in paths {
+        let reply = expect(&server, &db, posted_to(&format!("{path}?who=ada")), 404, "UNKNOWN_SOURCE").await;
+        assert_eq!(body_of(&reply), json!({"error": "not_found"}));
+        let receipt = db.receipt(&reply, "source, detail").await;
+        assert!(receipt[0] == path || path == long, "{receipt:?}");
+        assert_eq!(receipt[1], format!("no source is at the path {path}"));
+    }
+    assert_eq!(db.count("webhook_kept_rejections WHERE source = '(unknown)'").await, paths.len());
 }
 
 async fn another_method_is_405(db: Database) {

@@ -103,3 +103,23 @@ async fn an_erasure_that_races_a_recovery_leaves_nothing(db: Database) {
     assert_eq!((erased.erased, erased.erased + erased.kept_rejections), (recovered.recovered, 600));
     assert_eq!((db.count("webhook_event_bodies").await, rig.kept().await), (0, 0));
 }
+
+on_both_stores!(requests_that_went_astray_are_erased_too);
+
+async fn requests_that_went_astray_are_erased_too(db: Database) {
+    let rig = Rig::on(&db).await;
+    let erase = async |query: &str| rig.erase(&rig.filter(query), false).await.unwrap().kept_rejections;
+    for (person, event_id, path) in [("ada", "evt_1", "peple"), ("bo", "evt_2", "/hooks"), ("cy", "evt_3", "/")] {
+        rig.send(about(person, event_id).source(path)).await;
+    }
+    rig.send(about("di", "evt_4").source("peple")).await;
+    rig.send_as_signed(about("ada", "evt_5").at(1)).await;
+    let event = rig.send(Webhook::new(r#"{"event_id":"evt_4","attempt":2}"#).source("people")).await;
+
+    assert_eq!(erase("source=recruitment").await, 0);
+    assert_eq!(erase("subject=ada").await, 2);
+    assert_eq!(erase("source=people&subject=bo").await, 1);
+    assert_eq!(erase(&format!("id={event}")).await, 1, "its copy");
+    assert_eq!(erase("source=people&body_contains=cy").await, 1);
+    assert_eq!(rig.kept().await, 0);
+}

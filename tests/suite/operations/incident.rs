@@ -51,7 +51,7 @@ async fn a_wrong_secret_loses_no_event(db: Database) {
     assert_eq!(server.send(Webhook::event("evt_4")).await.status, 202);
     assert_eq!(
         server.run(&recover).await.success().text(),
-        "Recovered 4 events from 7 kept rejections. Duplicates of stored events: 2. Still failing verification: 1.\n"
+        "Recovered 4 events from 8 kept rejections. Duplicates of stored events: 2. Still failing verification: 2.\n"
     );
 
     let events = claim(&server).await;

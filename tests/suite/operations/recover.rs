@@ -14,6 +14,8 @@ on_both_stores!(
     only_the_named_source_and_period_are_recovered,
     rejections_are_kept_for_72_hours,
     large_rejections_come_back_byte_for_byte,
+    a_wrong_clock_must_be_named_and_an_old_capture_stays_out,
+    requests_that_a_clock_ahead_dated_in_the_future_are_all_found,
 );
 
 async fn recover(rig: &Rig, query: &str, dry_run: bool) -> Recovered {
@@ -108,4 +110,36 @@ async fn large_rejections_come_back_byte_for_byte(db: Database) {
         recovered.push(rig.body(event.id).await.unwrap().bytes);
     }
     assert!(bodies.iter().all(|body| recovered.iter().any(|own| own == body)));
+}
+
+async fn a_wrong_clock_must_be_named_and_an_old_capture_stays_out(db: Database) {
+    let rig = Rig::on(&db).await;
+    let true_time = rig.now().timestamp();
+    rig.clock.advance(TimeDelta::minutes(-20));
+    let refused = rig.send_as_signed(Webhook::event("real").at(true_time)).await;
+    rig.send_as_signed(Webhook::event("captured").at(true_time - 3600)).await;
+    let forged = rig.send_as_signed(Webhook::event("forged").at(true_time).secret(WRONG_SECRET)).await;
+    rig.clock.advance(TimeDelta::minutes(20));
+    db.assert_outcomes(&[("TIMESTAMP_OUT_OF_RANGE", 3)]).await;
+
+    let explanation = rig.explain(refused).await.unwrap();
+    assert_eq!(explanation.cause, Cause::ClockDrift);
+    assert!(explanation.advice.contains("`--clock-offset -1200`"), "{explanation:?}");
+    assert!(!rig.explain(forged).await.unwrap().advice.contains("recover"));
+    for wrong in ["", "&clock_offset=20m"] {
+        assert_eq!(recover(&rig, &format!("source=recruitment{wrong}"), false).await.still_rejected, 3);
+    }
+    assert_eq!(recover(&rig, "source=recruitment&clock_offset=-20m", false).await.still_rejected, 2);
+    assert_eq!(db.event_ids().await, ["real"]);
+}
+
+async fn requests_that_a_clock_ahead_dated_in_the_future_are_all_found(db: Database) {
+    let rig = Rig::on(&db).await;
+    let true_time = rig.now().timestamp();
+    rig.clock.advance(TimeDelta::hours(2));
+    join_all((0..600).map(|number| rig.send_as_signed(about("ada", &format!("evt_{number}")).at(true_time)))).await;
+    rig.clock.advance(TimeDelta::hours(-2));
+
+    assert_eq!(rig.erase(&rig.filter("subject=ada"), true).await.unwrap().kept_rejections, 600);
+    assert_eq!(recover(&rig, "source=people&clock_offset=2h", false).await.recovered, 600);
 }

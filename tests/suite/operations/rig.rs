@@ -68,12 +68,20 @@ impl Rig {
     /// Sends it a millisecond after the one before, signed at that time, and returns its receipt's id.
     pub async fn send(&self, webhook: Webhook) -> Id {
         self.clock.advance(TimeDelta::milliseconds(1));
-        let webhook = webhook.at(self.clock.now().timestamp());
+        self.send_as_signed(webhook.at(self.clock.now().timestamp())).await
+    }
+
+    /// Sends it with the time that it has, to a source that may be unknown.
+    pub async fn send_as_signed(&self, webhook: Webhook) -> Id {
         let signature = format!("t={},v1={}", webhook.time, webhook.signature());
         let headers = Headers::from_iter([(SIGNATURE_HEADER, &signature), (NONCE_HEADER, &webhook.nonce)]);
-        let (source, request) =
-            (self.sources().get(&webhook.source).unwrap(), WebhookRequest::new(headers, webhook.body));
-        self.services.receive.receive(source, request, SENDER_IP.parse().ok()).await.request_id
+        let request = WebhookRequest::new(headers, webhook.body);
+        let receive = &self.services.receive;
+        let answer = match self.sources().get(&webhook.source) {
+            Some(source) => receive.receive(source, request, SENDER_IP.parse().ok()).await,
+            None => receive.receive_unknown(&webhook.source, request, SENDER_IP.parse().ok()).await,
+        };
+        answer.request_id
     }
 
     /// Writes receipts straight into the log.
@@ -107,10 +115,8 @@ impl Rig {
         self.db.execute(&format!("INSERT INTO {columns} VALUES ({id}, 1, {at}, {at}, 'dead', '{error}')")).await;
     }
 
-    /// How many rejections are kept. It asserts that their sources' totals agree with them.
+    /// How many rejections are kept.
     pub async fn kept(&self) -> usize {
-        let sum = async |table: &str| self.db.number(&format!("SELECT COALESCE(SUM(bytes), 0) FROM {table}")).await;
-        assert_eq!(sum("webhook_kept_rejections").await, sum("webhook_kept_totals").await);
         self.db.count("webhook_kept_rejections").await
     }
 

@@ -3,23 +3,23 @@
 mod body;
 mod budget;
 mod client_ip;
+mod reading;
 mod response;
 mod unread;
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
-use actix_web::{HttpRequest, HttpResponse, http::StatusCode, web};
-use hookproof_application::{
-    readiness::Readiness,
-    receive::{Answer, ReceiveWebhookUseCase, Refusal},
+use actix_web::{
+    HttpRequest, HttpResponse, guard,
+    http::{Method, StatusCode},
+    web,
 };
-use hookproof_domain::{request::WebhookRequest, source::Source};
+use hookproof_application::{readiness::Readiness, receive::ReceiveWebhookUseCase};
 use ipnet::IpNet;
-use scopeguard::ScopeGuard;
 use serde_json::json;
 
-pub use self::response::{not_found, respond};
-use self::{body::BodyError, budget::Budget};
+use self::budget::Budget;
+pub use self::response::respond;
 
 /// The intake routes. Make it once, outside actix's app factory, so that all workers share its limits.
 pub struct Intake<Tx> {
@@ -41,9 +41,6 @@ pub struct IntakeOptions {
     pub max_buffered_bytes: usize,
 }
 
-/// A body gets this long once the instance is stopping, so that its sender is answered before the drain ends.
-const UPLOAD_WHILE_STOPPING: Duration = Duration::from_secs(10);
-
 impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     /// The routes over this use case.
     pub fn new(receive: Arc<ReceiveWebhookUseCase<Tx>>, readiness: Arc<Readiness>, options: IntakeOptions) -> Self {
@@ -54,10 +51,23 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     /// Mounts `/webhooks/{source}`. Every request below `/webhooks` gets a receipt.
     pub fn mount_webhooks(self: &Arc<Self>, config: &mut web::ServiceConfig) {
         let intake = self.clone();
-        config.service(web::scope("/webhooks").default_service(web::to(move |request, payload| {
+        config.service(web::scope("/webhooks").default_service(web::to(move |request: HttpRequest, payload| {
             let intake = intake.clone();
-            async move { intake.receive(request, payload).await }
+            async move { intake.receive(request.match_info().unprocessed(), &request, payload).await }
         })));
+    }
+
+    /// Mounts every route on a port that serves nothing else. There a `POST` gets a receipt whatever its path.
+    pub fn mount_whole_port(self: &Arc<Self>, config: &mut web::ServiceConfig) {
+        let intake = self.clone();
+        let stray = move |request: HttpRequest, payload| {
+            let intake = intake.clone();
+            async move { intake.receive_stray(&request, payload).await }
+        };
+        self.mount_webhooks(config);
+        config.service(web::resource(["/healthz", "/readyz"]).guard(guard::Post()).to(stray.clone()));
+        self.mount_health(config);
+        config.default_service(web::to(stray));
     }
 
     /// Mounts `/healthz` and `/readyz`.
@@ -83,64 +93,31 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         client_ip::client_ip(request, &self.trusted_proxies)
     }
 
-    /// Reads a request for this source within its limits, or records why not and returns the answer.
-    ///
-    /// The body is taken from the payload as sent. actix's `Bytes` extractor would inflate it first.
-    pub async fn read(
-        &self,
-        source: &Source,
-        request: &HttpRequest,
-        payload: &mut web::Payload,
-    ) -> Result<WebhookRequest, Answer> {
-        let method = request.method().as_str();
-        let refusal = if source.scheme.methods().contains(&method) {
-            // When a connection is reset, actix drops this future without a word.
-            let mut arrived = scopeguard::guard(0, |bytes| {
-                let refusal = Refusal::BodyIncomplete { bytes, timed_out: false };
-                self.receive.refuse_unanswered(source.name.as_str(), refusal, self.client_ip(request));
-            });
-            let (limit, timeout) = (source.max_body_bytes, self.body_timeout);
-            let body = tokio::select! {
-                biased;
-                body = body::read(request, payload, limit, timeout, &self.budget, &mut arrived) => body,
-                () = self.last_call() => Err(BodyError::Shed("the instance is stopping")),
-            };
-            ScopeGuard::into_inner(arrived);
-            match body {
-                Ok(body) => {
-                    let read = WebhookRequest::new(request.headers().iter().collect(), body);
-                    return Ok(read.with_method(method).with_query(request.query_string()));
-                }
-                Err(BodyError::Shed(cause)) => return Err(self.receive.shed(source, cause)),
-                Err(BodyError::Refused(refusal)) => refusal,
-            }
-        } else {
-            Refusal::MethodNotAllowed { method: method.into() }
+    /// `rest` is what follows `/webhooks`. Stray slashes around a name are a common slip, and mean nothing else.
+    async fn receive(&self, rest: &str, request: &HttpRequest, mut payload: web::Payload) -> HttpResponse {
+        let name = rest.trim_matches('/');
+        let Some(source) = self.receive.source(name) else {
+            let name = if name.is_empty() { request.match_info().as_str() } else { name };
+            return self.receive_unknown(name, request, payload).await;
         };
-        Err(self.receive.refuse(source.name.as_str(), refusal, self.client_ip(request)).await)
+        match self.read(source, request, &mut payload).await {
+            Ok(webhook) => respond(Some(source), self.receive.receive(source, webhook, self.client_ip(request)).await),
+            Err(answer) => unread::hang_up_after(respond(Some(source), answer), payload),
+        }
     }
 
-    async fn last_call(&self) {
-        self.readiness.stopping().await;
-        tokio::time::sleep(UPLOAD_WHILE_STOPPING).await;
+    /// A request that no route took. A `POST` may be a webhook that was sent to the wrong URL.
+    async fn receive_stray(&self, request: &HttpRequest, payload: web::Payload) -> HttpResponse {
+        let path = request.match_info().as_str();
+        match path.trim_start_matches('/').strip_prefix("webhooks/") {
+            Some(rest) => self.receive(rest, request, payload).await,
+            None if request.method() == Method::POST => self.receive_unknown(path, request, payload).await,
+            None => response::not_found().await,
+        }
     }
 
-    async fn receive(&self, request: HttpRequest, mut payload: web::Payload) -> HttpResponse {
-        let rest = request.match_info().unprocessed();
-        let name = rest.strip_prefix('/').unwrap_or(rest);
-        let source = self.receive.source(name).map(Arc::as_ref);
-        let answer = match source {
-            Some(source) => match self.read(source, &request, &mut payload).await {
-                Ok(webhook) => {
-                    return respond(
-                        Some(source),
-                        self.receive.receive(source, webhook, self.client_ip(&request)).await,
-                    );
-                }
-                Err(answer) => answer,
-            },
-            None => self.receive.refuse(name, Refusal::UnknownSource, self.client_ip(&request)).await,
-        };
-        unread::hang_up_after(respond(source, answer), payload)
+    async fn receive_unknown(&self, name: &str, request: &HttpRequest, mut payload: web::Payload) -> HttpResponse {
+        let answer = self.refuse_unknown(name, request, &mut payload).await;
+        unread::hang_up_after(respond(None, answer), payload)
     }
 }

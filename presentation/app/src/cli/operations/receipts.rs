@@ -57,11 +57,13 @@ Examples:
     /// Name the likely cause of a rejection
     #[command(after_help = "Examples:\n  hookproof receipts explain 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
     Explain(One),
-    /// Accept the rejections of the last 72 hours that verify now that a secret is mended
+    /// Accept the rejections of the last 72 hours that verify now that a mistake is mended
     #[command(after_help = "\
 Examples:
   hookproof receipts recover --source recruitment --dry-run
-  hookproof receipts recover --source recruitment --since 6h")]
+  hookproof receipts recover --source recruitment --since 6h
+  hookproof receipts recover --source recruitment --sent-to /hooks/recruitment
+  hookproof receipts recover --source recruitment --clock-offset -20m")]
     Recover {
         #[command(flatten)]
         rejections: Rejections,
@@ -82,9 +84,15 @@ struct Question {
 
 #[derive(Debug, clap::Args, Serialize)]
 struct Rejections {
-    /// The source whose secret was wrong
+    /// The source that verifies the requests and gets their events
     #[arg(long, value_name = "NAME")]
     source: String,
+    /// The wrong name or path that they were sent to, as their receipts' source shows it [default: the source]
+    #[arg(long, value_name = "NAME")]
+    sent_to: Option<String>,
+    /// How far this server's clock was ahead when they came, such as 10m, or -10m if it was behind; at most a day
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    clock_offset: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     times: Times,

@@ -10,7 +10,7 @@ use std::{path::Path, process::ExitCode, time::Duration};
 use actix_web::web;
 use futures_util::future::OptionFuture;
 use hookproof::{Hookproof, Running, Settings};
-use hookproof_http::{admin, console, intake};
+use hookproof_http::{admin, console};
 
 use self::{
     listener::{Listener, OnClose},
@@ -99,8 +99,7 @@ impl Listeners {
         let admin = admin.transpose()?;
         let routes = hookproof.clone();
         let intake = Listener::start("server.listen", settings.server.listen, OnClose::Finish, move |config| {
-            config.configure(routes.routes()).configure(routes.health_routes());
-            config.default_service(web::to(intake::not_found));
+            routes.services().intake.mount_whole_port(config);
         })?;
         for (name, listener) in admin.iter().map(|admin| ("admin", admin)).chain([("intake", &intake)]) {
             tracing::info!(listener = name, address = %listener.address, "listening");

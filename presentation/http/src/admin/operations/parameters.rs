@@ -87,8 +87,15 @@ pub(super) struct Erasure {
 /// Which kept rejections to examine again.
 #[derive(ToSchema)]
 pub(super) struct Recovery {
-    /// The source whose secret was wrong.
+    /// The source that verifies the requests and gets their events.
     source: String,
+    /// The wrong name or path that they were sent to, as their receipts' `source` shows it. By default the source.
+    #[schema(nullable = false)]
+    sent_to: Option<String>,
+    /// How far the server's clock was ahead when they came: `600` (seconds) or `10m`, or `-10m` if it was behind. At
+    /// most a day.
+    #[schema(nullable = false)]
+    clock_offset: Option<String>,
     #[serde(flatten)]
     period: Period,
     /// Report what would happen, and change nothing.

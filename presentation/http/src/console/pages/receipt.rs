@@ -3,7 +3,6 @@
 use futures_util::future::try_join;
 use hookproof_application::operations::OperationError;
 use hookproof_domain::{
-    diagnosis::Cause,
     event::Event,
     history::{EventFilter, Paging, is_rejection},
     receipt::{Outcome, Receipt},
@@ -25,9 +24,9 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     let receipt = visit.operations.receipt(visit.id()?).await?;
     let (cause, event) = try_join(visit.operations.explain(receipt.request_id), stored_event(visit, &receipt)).await?;
     let rejected = is_rejection(receipt.outcome);
-    let recoverable = receipt.outcome == Outcome::SignatureMismatch && cause.cause != Cause::NotKept;
+    let kept_until = if rejected { visit.operations.kept_until(receipt.request_id).await? } else { None };
     // Only a configured name may go into a command that someone will paste into a shell.
-    let source = visit.operations.sources().get(&receipt.source).filter(|_| recoverable);
+    let source = visit.operations.sources().get(&receipt.source);
     let content = html! {
         div {
             .row { h1 { "Receipt" } (badge(receipt.outcome)) }
@@ -48,10 +47,13 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                         }
                         div { a.button href=(visit.events().join(event.id)) { "Open the event" } }
                     }
-                } @else if let Some(source) = source {
+                } @else if let Some((source, until)) = source.zip(kept_until) {
                     section.card {
                         h2 { "Getting it back" }
-                        p { "The request is kept for 72 hours. Once the cause is mended, see what would come back:" }
+                        p {
+                            "The request is kept for 72 hours, until " (moment(until)) ". "
+                            "Once the cause is mended, see what would come back:"
+                        }
                         (command(&format!("receipts recover --source {} --dry-run", source.name)))
                         p.muted {
                             "Then run it without " code { "--dry-run" } ". "

@@ -1,0 +1,27 @@
+//! Cutting a change to many large rows into transactions of a bounded size.
+
+use hookproof_domain::id::Id;
+
+/// A row's id, and its size.
+pub(crate) type Weighed = (Id, u64);
+
+/// A transaction takes no further body past this: MySQL copies each into its binary log.
+const BATCH_BYTES: u64 = 8 << 20;
+
+/// The ids in their order, a transaction's worth at a time.
+pub(crate) fn batches(rows: impl IntoIterator<Item = Weighed>) -> Vec<Vec<Id>> {
+    let mut batches = Vec::<Vec<Id>>::new();
+    let mut bytes = 0;
+    for (id, length) in rows {
+        match batches.last_mut().filter(|_| bytes < BATCH_BYTES) {
+            Some(batch) => batch.push(id),
+            None => {
+                batches.push(vec![id]);
+                bytes = 0;
+            }
+        }
+        // So that empty bodies fill a batch too.
+        bytes += length.max(4 << 10);
+    }
+    batches
+}

@@ -1,0 +1,107 @@
+//! Finding the kept rejections that an erasure takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hookproof_domain::{
+    event::Event,
+    history::Erasure,
+    id::Id,
+    kept_rejection::KeptRejection,
+    receipt::Receipt,
+    source::{Source, SourceName, Sources},
+};
+
+use super::claims::{Claims, selects};
+use crate::batches::Weighed;
+
+/// Sorts kept rejections into those that an erasure selects, and those that go only as copies of an erased event.
+pub(crate) struct Sifter<'a> {
+    erasure: &'a Erasure,
+    sources: &'a Sources,
+    /// A source of each scheme. Any of them may have been meant by a request that reached none.
+    readers: Vec<&'a Source>,
+    /// The rows that were not selected, by their source and each mark of the event that they may be a copy of: the id
+    /// that they claim, and the digest of their body.
+    copies: BTreeMap<(String, String), Vec<Weighed>>,
+    taken: BTreeSet<Id>,
+    not_met: BTreeSet<Id>,
+}
+
+impl<'a> Sifter<'a> {
+    pub(crate) fn new(erasure: &'a Erasure, sources: &'a Sources) -> Self {
+        let named = erasure.selection.filter.source.as_deref().and_then(|name| sources.get(name));
+        let readers = sources.iter().filter(|source| named.is_none_or(|named| named.name == source.name));
+        let readers: BTreeMap<_, _> = readers.map(|source| (source.scheme.name(), source.as_ref())).collect();
+        Self {
+            erasure,
+            sources,
+            readers: readers.into_values().collect(),
+            copies: BTreeMap::new(),
+            taken: BTreeSet::new(),
+            not_met: erasure.selection.ids.iter().copied().collect(),
+        }
+    }
+
+    /// Whether its source was taken out of the settings, so that only its receipt tells what was read of it.
+    pub(crate) fn needs_receipt(&self, kept: &KeptRejection) -> bool {
+        !kept.was_unknown && self.sources.get(&kept.sent_to).is_none()
+    }
+
+    /// Returns the row if it is selected, and otherwise notes what it may be a copy of.
+    pub(crate) fn sift(&mut self, kept: &KeptRejection, receipt: Option<&Receipt>) -> Option<Weighed> {
+        let own = self.sources.get(&kept.sent_to);
+        let mut readings = vec![own.map_or_else(|| Claims::recorded(receipt), |source| Claims::read(source, kept))];
+        // Its source's scheme may be the mistake that refused it.
+        if own.is_none() || !readings[0].is_in_form {
+            readings.extend(self.readers.iter().map(|source| Claims::read(source, kept)));
+        }
+        let row = (kept.request_id, kept.request.body().len() as u64);
+        let is_named = self.erasure.selection.ids.is_empty() || self.not_met.contains(&kept.request_id);
+        if is_named && (self.is_at_source(kept) || self.names_content()) && selects(self.erasure, kept, &readings) {
+            self.not_met.remove(&kept.request_id);
+            return Some(row);
+        }
+        let source = if own.is_some() { &kept.sent_to } else { kept.room() };
+        let ids = readings.into_iter().filter(|it| own.is_some() || it.is_in_form).filter_map(|it| it.event_id);
+        for mark in ids.chain([hex::encode(kept.request.body_sha256())]).collect::<BTreeSet<_>>() {
+            self.copies.entry((source.into(), mark)).or_default().push(row);
+        }
+        None
+    }
+
+    /// Those of the erasure's ids that have selected no kept rejection.
+    pub(crate) fn ids_not_met(&self) -> BTreeSet<Id> {
+        self.not_met.clone()
+    }
+
+    pub(crate) fn may_have_copies(&self) -> bool {
+        !self.copies.is_empty()
+    }
+
+    /// The copies of these events, which were accepted with these receipts. Each row is given once.
+    pub(crate) fn take_copies(&mut self, events: &[Event], receipts: &[Receipt]) -> Vec<Weighed> {
+        let digests = receipts.iter().filter_map(|receipt| Some((&receipt.source, receipt.body_sha256.as_ref()?)));
+        let mut rows = Vec::new();
+        for (source, mark) in events.iter().map(|event| (&event.source, &event.event_id)).chain(digests) {
+            for source in [source.as_str(), SourceName::UNKNOWN] {
+                rows.extend(self.copies.remove(&(source.into(), mark.clone())).unwrap_or_default());
+            }
+        }
+        rows.retain(|(id, _)| self.taken.insert(*id));
+        rows
+    }
+
+    fn is_at_source(&self, kept: &KeptRejection) -> bool {
+        let source = self.erasure.selection.filter.source.as_deref();
+        source.is_none_or(|source| source == kept.sent_to || source == kept.room())
+    }
+
+    /// Whether the erasure says more than a source and a time, which would fit every stray request.
+    fn names_content(&self) -> bool {
+        let selection = &self.erasure.selection;
+        !selection.ids.is_empty()
+            || selection.filter.event_id.is_some()
+            || selection.filter.subject.is_some()
+            || self.erasure.body_contains.is_some()
+    }
+}

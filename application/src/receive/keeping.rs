@@ -1,0 +1,57 @@
+//! Receiving what may be kept for recovery, requests to unknown sources among it.
+
+use std::net::IpAddr;
+
+use hookproof_domain::{
+    request::WebhookRequest,
+    source::{Source, SourceName},
+    verification::{Answer, Refusal, Verification},
+};
+
+use super::{Entry, ReceiveWebhookUseCase};
+
+/// Passes a verification on if it is dropped while it still has one.
+struct Unanswered<Record: Fn(Verification)> {
+    verification: Option<Verification>,
+    record: Record,
+}
+
+impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
+    /// Whether requests to unknown sources are kept, so that their bodies are worth reading.
+    pub fn keeps_unknown(&self) -> bool {
+        self.keeper.keeps_for(None)
+    }
+
+    /// Writes the receipt of a request to a name or path that is no source's, and keeps the request.
+    pub async fn receive_unknown(&self, name: &str, request: WebhookRequest, client_ip: Option<IpAddr>) -> Answer {
+        let refused = Verification::refused(name, Refusal::UnknownSource, client_ip, self.writer.parts.clock.now());
+        let entry = self.keeping(refused.into(), None, &request).await;
+        drop(request);
+        self.record(entry).await
+    }
+
+    /// As [`Self::shed`], for a request to an unknown source.
+    pub fn shed_unknown(&self, cause: &str) -> Answer {
+        self.shed_for(SourceName::UNKNOWN, cause)
+    }
+
+    /// Adds its request to the entry, if that is to be kept and there is room for it.
+    pub(super) async fn keeping(&self, mut entry: Entry, source: Option<&Source>, request: &WebhookRequest) -> Entry {
+        if let Some(candidate) = self.keeper.candidate(source, entry.receipt(), request) {
+            // A sender that leaves while its request waits for room still gets a receipt.
+            let record = |verification: Verification| drop(self.groups.enqueue(verification.into()));
+            let mut unanswered = Unanswered { verification: Some(entry.verification.clone()), record };
+            entry.kept = self.keeper.admit(candidate).await;
+            unanswered.verification = None;
+        }
+        entry
+    }
+}
+
+impl<Record: Fn(Verification)> Drop for Unanswered<Record> {
+    fn drop(&mut self) {
+        if let Some(verification) = self.verification.take() {
+            (self.record)(verification);
+        }
+    }
+}

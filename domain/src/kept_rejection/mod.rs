@@ -1,0 +1,100 @@
+//! Refused requests, kept so that a mistake on the receiving side loses no event.
+
+mod ports;
+mod redaction;
+mod room;
+#[cfg(test)]
+mod room_tests;
+
+use std::net::IpAddr;
+
+use chrono::TimeDelta;
+
+pub use self::{
+    ports::{KeptRejectionReader, KeptRejectionRepository},
+    room::{Footprint, Room},
+};
+use crate::{
+    clock::Timestamp,
+    id::Id,
+    receipt::{Outcome, Receipt},
+    request::{Headers, WebhookRequest},
+    scheme::Scheme,
+    source::SourceName,
+};
+
+/// How long a rejection is kept.
+pub const KEPT_FOR: TimeDelta = TimeDelta::hours(72);
+/// The size of each source's [`Room`], and of the one that all unknown sources share.
+pub const KEPT_BYTES_PER_SOURCE: u64 = 256 << 20;
+
+/// What a row takes beside its content: its other columns, its index entries and the gaps in its page.
+const ROW_BYTES: usize = 512;
+/// The least that a row is charged. It bounds the rows of a room, and so the memory and time that tracking it takes.
+const SMALLEST_CHARGE: usize = 2 << 10;
+
+/// A refused request. It serves `explain` and `recover`, and is never shown.
+#[derive(Debug, Clone)]
+pub struct KeptRejection {
+    /// The id that the sender was given.
+    pub request_id: Id,
+    /// The name or path that it was sent to, as its receipt's `source` has it.
+    pub sent_to: String,
+    /// Whether no source had that name then.
+    pub was_unknown: bool,
+    /// When it arrived.
+    pub received_at: Timestamp,
+    /// The sender's address. The first release recorded it only in the receipt.
+    pub client_ip: Option<IpAddr>,
+    /// Its body, headers and query, without cookies and credentials.
+    pub request: WebhookRequest,
+    /// The hex SHA-256 of each credential, under the header's name or `?` and the parameter's. They lie apart from the
+    /// request, so that nothing can take one for the value that was sent.
+    pub digests: Headers,
+}
+
+impl KeptRejection {
+    /// Whether a wrong secret, scheme, clock, URL or `schema-versions` can be the cause of this outcome.
+    pub fn may_be_our_mistake(outcome: Outcome) -> bool {
+        matches!(
+            outcome,
+            Outcome::MalformedHeader
+                | Outcome::TimestampOutOfRange
+                | Outcome::SignatureMismatch
+                | Outcome::InvalidPayload
+                | Outcome::UnknownSource
+        )
+    }
+
+    /// What is kept of the request that got this receipt. `scheme` is that of its source, if it has one.
+    pub fn new(receipt: &Receipt, request: &WebhookRequest, scheme: Option<&Scheme>) -> Self {
+        let (request, digests) = redaction::redact(request, scheme);
+        Self {
+            request_id: receipt.request_id,
+            sent_to: receipt.source.clone(),
+            was_unknown: receipt.outcome == Outcome::UnknownSource,
+            received_at: receipt.received_at,
+            client_ip: receipt.client_ip,
+            request,
+            digests,
+        }
+    }
+
+    /// The name of its room. Strangers cannot add to the rooms by making names up.
+    pub fn room(&self) -> &str {
+        if self.was_unknown { SourceName::UNKNOWN } else { &self.sent_to }
+    }
+
+    /// What it takes of its room.
+    pub fn footprint(&self) -> Footprint {
+        let headers = self.request.headers().iter().chain(self.digests.iter());
+        let headers: usize = headers.map(|(name, value)| name.len() + escaped_length(value) + ":\n".len()).sum();
+        let bytes = ROW_BYTES + headers + self.request.query().len() + self.request.body().len();
+        Footprint::new(self.request_id, self.client_ip, bytes.max(SMALLEST_CHARGE) as u64)
+    }
+}
+
+/// Headers are stored as text, in which any other byte takes three.
+fn escaped_length(value: &[u8]) -> usize {
+    value.iter().map(|byte| if matches!(byte, b' '..=b'~') && *byte != b'%' { 1 } else { 3 }).sum()
+}

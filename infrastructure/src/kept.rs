@@ -1,0 +1,130 @@
+//! The store of kept rejections.
+
+use async_trait::async_trait;
+use chrono::NaiveDateTime;
+use hookproof_domain::{
+    clock::Timestamp,
+    history::Period,
+    id::Id,
+    kept_rejection::{Footprint, KEPT_FOR, KeptRejection, KeptRejectionReader, KeptRejectionRepository},
+    store::{Lane, StoreError},
+};
+use sea_orm::{ConnectionTrait, FromQueryResult};
+
+use crate::{
+    database::{
+        Database, Writer, bulk,
+        sql::{Index, KEPT, KeyRow, Sql, binary_id},
+    },
+    entity::kept_rejection::{Model, address, row},
+};
+
+/// The kept rejections of a [`Database`].
+pub struct SqlKeptRejections(Database);
+
+#[derive(FromQueryResult)]
+struct Head {
+    id: Vec<u8>,
+    received_at: NaiveDateTime,
+    bytes: i64,
+}
+
+const HEAD: &str = "id, received_at, bytes";
+const BATCH_ROWS: usize = 256;
+/// A batch ends with the row that takes it past this.
+const BATCH_BYTES: i64 = 4 << 20;
+const FOOTPRINT_ROWS: usize = 4096;
+
+impl SqlKeptRejections {
+    /// The kept rejections of this database.
+    pub fn new(database: &Database) -> Self {
+        Self(database.clone())
+    }
+
+    async fn read(&self, ids: &[Id]) -> Result<Vec<KeptRejection>, StoreError> {
+        let rows = KEPT.rows::<Model>(&self.0.reader(Lane::Report), "*", ids, |query| query).await?;
+        let mut kept = rows.into_iter().map(TryInto::try_into).collect::<Result<Vec<KeptRejection>, _>>()?;
+        // Not in SQL, where the bodies would have to fit in the sort buffer.
+        kept.sort_unstable_by_key(|rejection| rejection.request_id);
+        Ok(kept)
+    }
+}
+
+#[async_trait]
+impl KeptRejectionReader for SqlKeptRejections {
+    async fn find(&self, id: Id) -> Result<Option<KeptRejection>, StoreError> {
+        Ok(self.read(&[id]).await?.pop())
+    }
+
+    async fn newest(&self) -> Result<Option<Id>, StoreError> {
+        let on = self.0.reader(Lane::Report);
+        let mut rows = KEPT.select(&on, "id", Index::Primary).newest(&KEPT, 1).rows::<KeyRow>(&on).await?;
+        rows.pop().map(|row| binary_id(row.id)).transpose()
+    }
+
+    async fn batch(
+        &self,
+        name: Option<&str>,
+        period: Period,
+        after: Option<Id>,
+    ) -> Result<Vec<KeptRejection>, StoreError> {
+        let on = self.0.reader(Lane::Report);
+        let mut query = KEPT.select(&on, HEAD, Index::Primary).within(&KEPT, period, None);
+        query = query.and("id >", after.map(KEPT.value));
+        if let Some(name) = name {
+            query = query.bind("AND (source = ? OR sent_to = ?)", [name, name]);
+        }
+        loop {
+            let ids = oldest(&on, query.clone(), |_| true).await?;
+            let kept = self.read(&ids).await?;
+            // Another run may have taken the whole batch in between, which is not the end.
+            if ids.is_empty() || !kept.is_empty() {
+                return Ok(kept);
+            }
+        }
+    }
+
+    async fn footprints(&self, room: &str, after: Option<Id>) -> Result<Vec<Footprint>, StoreError> {
+        // Not among the reports, where an operator's long search could hold the trimmer up.
+        let on = self.0.reader(Lane::Work);
+        let query = KEPT.select(&on, "id, client_ip, bytes", Index::On("source_id_client_ip_bytes"));
+        let query = query.and("source =", Some(room)).and("id >", after.map(KEPT.value));
+        let rows = query.push(&format!("ORDER BY id LIMIT {FOOTPRINT_ROWS}")).tuples(&on).await?;
+        let footprint = |(id, client_ip, bytes): (Vec<u8>, Option<String>, i64)| {
+            Ok(Footprint::new(binary_id(id)?, address(client_ip)?, bytes.unsigned_abs()))
+        };
+        rows.into_iter().map(footprint).collect()
+    }
+}
+
+#[async_trait]
+impl<Tx: Writer> KeptRejectionRepository<Tx> for SqlKeptRejections {
+    async fn insert(&self, transaction: &Tx, rejections: &[&KeptRejection]) -> Result<(), StoreError> {
+        bulk::insert(transaction, rejections.iter().copied().map(row).collect(), "").await
+    }
+
+    async fn remove(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<Id>, StoreError> {
+        let rows = KEPT.rows::<KeyRow>(transaction, "id", ids, Sql::for_update).await?;
+        let held = rows.into_iter().map(|row| binary_id(row.id)).collect::<Result<Vec<_>, _>>()?;
+        KEPT.delete_ids(transaction, &held).await?;
+        Ok(held)
+    }
+
+    async fn expire(&self, transaction: &Tx, now: Timestamp) -> Result<u64, StoreError> {
+        let cutoff = (now - KEPT_FOR).naive_utc();
+        let query = KEPT.select(transaction, HEAD, Index::Primary);
+        let ids = oldest(transaction, query, |row| row.received_at < cutoff).await?;
+        Ok(self.remove(transaction, &ids).await?.len() as u64)
+    }
+}
+
+/// Of the first rows that the query selects, as many wanted ones as make up a batch.
+async fn oldest(on: &impl ConnectionTrait, query: Sql, wanted: impl Fn(&Head) -> bool) -> Result<Vec<Id>, StoreError> {
+    let rows = query.push(&format!("ORDER BY id LIMIT {BATCH_ROWS}")).rows::<Head>(on).await?;
+    let mut bytes = 0;
+    let has_room = |row: &Head| {
+        bytes += row.bytes;
+        bytes - row.bytes < BATCH_BYTES
+    };
+    rows.into_iter().filter(wanted).take_while(has_room).map(|row| binary_id(row.id)).collect()
+}

@@ -1,0 +1,84 @@
+//! Reading a request off its connection, or recording why it could not be.
+
+use std::time::Duration;
+
+use actix_web::{HttpRequest, http::Method, web};
+use hookproof_application::receive::{Answer, Refusal};
+use hookproof_domain::{request::WebhookRequest, source::Source};
+use scopeguard::ScopeGuard;
+
+use super::{
+    Intake,
+    body::{self, BodyError},
+};
+
+/// A body gets this long once the instance is stopping, so that its sender is answered before the drain ends.
+const UPLOAD_WHILE_STOPPING: Duration = Duration::from_secs(10);
+
+impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
+    /// Reads a request for this source within its limits, or records why not and returns the answer.
+    ///
+    /// The body is taken from the payload as sent. actix's `Bytes` extractor would inflate it first.
+    pub async fn read(
+        &self,
+        source: &Source,
+        request: &HttpRequest,
+        payload: &mut web::Payload,
+    ) -> Result<WebhookRequest, Answer> {
+        let name = source.name.as_str();
+        let method = request.method().as_str();
+        let refusal = if source.scheme.methods().contains(&method) {
+            let left = |bytes| {
+                let refusal = Refusal::BodyIncomplete { bytes, timed_out: false };
+                self.receive.refuse_unanswered(name, refusal, self.client_ip(request));
+            };
+            match self.read_whole(request, payload, source.max_body_bytes, left).await {
+                Ok(read) => return Ok(read),
+                Err(BodyError::Shed(cause)) => return Err(self.receive.shed(source, cause)),
+                Err(BodyError::Refused(refusal)) => refusal,
+            }
+        } else {
+            Refusal::MethodNotAllowed { method: method.into() }
+        };
+        Err(self.receive.refuse(name, refusal, self.client_ip(request)).await)
+    }
+
+    /// Records a request to a name or path that is no source's. A `POST` is read, so that it can be kept.
+    pub async fn refuse_unknown(&self, name: &str, request: &HttpRequest, payload: &mut web::Payload) -> Answer {
+        let client_ip = self.client_ip(request);
+        if request.method() == Method::POST && self.receive.keeps_unknown() {
+            let left = |_| self.receive.refuse_unanswered(name, Refusal::UnknownSource, client_ip);
+            match self.read_whole(request, payload, Source::DEFAULT_MAX_BODY_BYTES, left).await {
+                Ok(read) => return self.receive.receive_unknown(name, read, client_ip).await,
+                Err(BodyError::Shed(cause)) => return self.receive.shed_unknown(cause),
+                // The wrong address is the first thing to mend, so that is what the sender and the receipt are told.
+                Err(BodyError::Refused(_)) => {}
+            }
+        }
+        self.receive.refuse(name, Refusal::UnknownSource, client_ip).await
+    }
+
+    /// `left` is told how much had arrived if the connection is reset: actix then drops this future without a word.
+    async fn read_whole(
+        &self,
+        request: &HttpRequest,
+        payload: &mut web::Payload,
+        limit: usize,
+        left: impl FnOnce(u64),
+    ) -> Result<WebhookRequest, BodyError> {
+        let mut arrived = scopeguard::guard(0, left);
+        let body = tokio::select! {
+            biased;
+            body = body::read(request, payload, limit, self.body_timeout, &self.budget, &mut arrived) => body,
+            () = self.last_call() => Err(BodyError::Shed("the instance is stopping")),
+        };
+        ScopeGuard::into_inner(arrived);
+        let read = WebhookRequest::new(request.headers().iter().collect(), body?);
+        Ok(read.with_method(request.method().as_str()).with_query(request.query_string()))
+    }
+
+    async fn last_call(&self) {
+        self.readiness.stopping().await;
+        tokio::time::sleep(UPLOAD_WHILE_STOPPING).await;
+    }
+}
