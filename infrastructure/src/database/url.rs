@@ -11,6 +11,8 @@ use sqlx::{
 };
 use url::Url;
 
+use self::InvalidDatabaseUrl::Form;
+
 /// Where the database is. Neither `Display` nor `Debug` shows the password.
 #[derive(Clone)]
 pub enum DatabaseUrl {
@@ -31,8 +33,19 @@ pub struct MySqlAddress {
 
 /// What is wrong with a database URL. It never quotes the URL, which may hold a password.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidDatabaseUrl(&'static str);
+pub enum InvalidDatabaseUrl {
+    /// It has another form; the text says how to mend it.
+    #[error("{0}")]
+    Form(&'static str),
+    /// It has a parameter that would be ignored.
+    #[error("the parameter `{name}` is not known; {mend}")]
+    Parameter {
+        /// The parameter.
+        name: String,
+        /// What to do.
+        mend: &'static str,
+    },
+}
 
 const FORM: &str = "write mysql://user:password@host:3306/name or sqlite://path, and percent-encode any of \
                     @ : / ? # % in the password";
@@ -44,31 +57,34 @@ impl DatabaseUrl {
     /// Reads `mysql://…` or `sqlite://path`.
     pub fn parse(text: &str) -> Result<Self, InvalidDatabaseUrl> {
         let text = text.trim();
-        let (scheme, rest) = text.split_once(':').ok_or(InvalidDatabaseUrl(FORM))?;
+        let (scheme, rest) = text.split_once(':').ok_or(Form(FORM))?;
         match scheme.to_ascii_lowercase().as_str() {
             "mysql" => Ok(Self::MySql(Box::new(MySqlAddress::parse(text)?))),
             "sqlite" => {
                 let path = rest.strip_prefix("//").unwrap_or(rest);
                 match path.strip_suffix("?mode=rwc").unwrap_or(path) {
-                    "" | ":memory:" => Err(InvalidDatabaseUrl("name a file, as in sqlite://hookproof.db")),
-                    path if path.contains('?') => Err(InvalidDatabaseUrl("remove the `?` and what follows it")),
+                    "" | ":memory:" => Err(Form("name a file, as in sqlite://hookproof.db")),
+                    path if let Some((_, query)) = path.split_once('?') => {
+                        Err(unknown_parameter(query, &[], "remove the `?` and what follows it"))
+                    }
                     path => Ok(Self::Sqlite(percent_decode_str(path).decode_utf8_lossy().into_owned().into())),
                 }
             }
-            _ => Err(InvalidDatabaseUrl(FORM)),
+            _ => Err(Form(FORM)),
         }
     }
 }
 
 impl MySqlAddress {
     fn parse(text: &str) -> Result<Self, InvalidDatabaseUrl> {
-        let url = Url::parse(text).map_err(|_| InvalidDatabaseUrl(FORM))?;
+        let url = Url::parse(text).map_err(|_| Form(FORM))?;
         // An `@` after the host means that part of the password was read as the host or the name.
         if url.fragment().is_some() || url.path().contains('@') || !url.has_host() {
-            return Err(InvalidDatabaseUrl(FORM));
+            return Err(Form(FORM));
         }
         if url.query_pairs().any(|(name, _)| !PARAMETERS.contains(&&*name)) {
-            return Err(InvalidDatabaseUrl("the parameters are ssl-mode, ssl-ca, ssl-cert, ssl-key and socket"));
+            let mend = "keep only the parameters ssl-mode, ssl-ca, ssl-cert, ssl-key and socket";
+            return Err(unknown_parameter(url.query().unwrap_or_default(), &PARAMETERS, mend));
         }
         let parameter = |name| url.query_pairs().find(|(own, _)| own == name).map(|(_, value)| value.into_owned());
         let path = |name| parameter(name).map(PathBuf::from);
@@ -76,7 +92,7 @@ impl MySqlAddress {
             Some(mode) => match mode.replace('-', "_").parse() {
                 // The driver trusts the public authorities beside `ssl-ca`, so without the name check anyone's
                 // certificate would pass.
-                Ok(MySqlSslMode::VerifyCa) | Err(_) => return Err(InvalidDatabaseUrl(MODES)),
+                Ok(MySqlSslMode::VerifyCa) | Err(_) => return Err(Form(MODES)),
                 Ok(mode) => mode,
             },
             // Whoever names a certificate authority expects it to be used.
@@ -85,12 +101,12 @@ impl MySqlAddress {
         };
         let mut without_mode = url.clone();
         without_mode.query_pairs_mut().clear().extend_pairs(url.query_pairs().filter(|(name, _)| name != "ssl-mode"));
-        let options = MySqlConnectOptions::from_url(&without_mode).map_err(|_| InvalidDatabaseUrl(FORM))?;
+        let options = MySqlConnectOptions::from_url(&without_mode).map_err(|_| Form(FORM))?;
         if options.get_database().is_none() {
-            return Err(InvalidDatabaseUrl("end it with the database's name, as in mysql://user:password@host/name"));
+            return Err(Form("end it with the database's name, as in mysql://user:password@host/name"));
         }
         if path("ssl-cert").is_some() != path("ssl-key").is_some() {
-            return Err(InvalidDatabaseUrl("give both ssl-cert and ssl-key, or neither"));
+            return Err(Form("give both ssl-cert and ssl-key, or neither"));
         }
         Ok(Self {
             options: options.ssl_mode(mode).disable_statement_logging(),
@@ -107,7 +123,14 @@ impl MySqlAddress {
 
     /// The same address for mysql_async, which takes other parameters than sqlx.
     pub(super) fn session_options(&self) -> OptsBuilder {
-        let (options, mode) = (&self.options, self.options.get_ssl_mode());
+        let options = &self.options;
+        let mode = options.get_ssl_mode();
+        if !matches!(mode, MySqlSslMode::Disabled) {
+            // The driver asks rustls for the process's provider. If none is installed, rustls installs this one itself,
+            // or panics where a host's crates have compiled in a second.
+            #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
+            let _already_installed = rustls::crypto::ring::default_provider().install_default();
+        }
         let identity = self.ssl_identity.clone().map(|(chain, key)| ClientIdentity::new(chain.into(), key.into()));
         let tls = SslOpts::default()
             .with_root_certs(self.ssl_ca.iter().map(|path| path.clone().into()).collect())
@@ -128,14 +151,34 @@ impl MySqlAddress {
     }
 }
 
+/// Names the first parameter that is not known, unless it may be part of a password.
+fn unknown_parameter(query: &str, known: &[&str], mend: &'static str) -> InvalidDatabaseUrl {
+    // A `?` in the password starts the query early, so the `@` that ends the password lies within it.
+    if query.contains('@') {
+        return Form(FORM);
+    }
+    let is_known = |pair: &&str| known.contains(&pair.split('=').next().unwrap_or_default());
+    let is_word = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    match query.split('&').find(|pair| !is_known(pair)).and_then(|pair| pair.split_once('=')) {
+        Some((name, _)) if is_word(name) => InvalidDatabaseUrl::Parameter { name: name.to_owned(), mend },
+        _ => Form(mend),
+    }
+}
+
 impl fmt::Display for DatabaseUrl {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sqlite(path) => write!(formatter, "sqlite://{}", path.display()),
             Self::MySql(address) => {
                 let options = &address.options;
-                let (user, host, port) = (options.get_username(), options.get_host(), options.get_port());
-                write!(formatter, "mysql://{user}@{host}:{port}/{}", options.get_database().unwrap_or_default())
+                let name = options.get_database().unwrap_or_default();
+                write!(
+                    formatter,
+                    "mysql://{}@{}:{}/{name}",
+                    options.get_username(),
+                    options.get_host(),
+                    options.get_port()
+                )
             }
         }
     }
@@ -157,6 +200,21 @@ mod tests {
         assert_eq!(format!("{url} {url:?}"), "mysql://app@db.test:3306/hooks mysql://app@db.test:3306/hooks");
         for bad in ["mysql://app:12/s3cr@db/x", "mysql://app:s3cr#t@db/x", "mysql://a:1?s3cr@db/x", "pg://a:s3cr@b/c"] {
             assert!(!DatabaseUrl::parse(bad).unwrap_err().to_string().contains("s3cr"), "{bad}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_parameter_is_named_unless_it_may_be_part_of_a_password() {
+        let refusal = |url| DatabaseUrl::parse(url).unwrap_err().to_string();
+        assert!(refusal("mysql://app:s3cr@db/x?ssl-mode=required&timezone=UTC").contains("`timezone`"));
+        assert!(refusal("sqlite://a.db?cache=shared").contains("`cache`"));
+        for url in [
+            "mysql://app:1?s3cr=t@db/x",
+            "mysql://db/x?password=a&s3cr=t",
+            "mysql://db/x?s3cr",
+            "mysql://a:p@b?s3cr=t@db/x",
+        ] {
+            assert!(!refusal(url).contains("s3cr"), "{url}");
         }
     }
 

@@ -35,6 +35,8 @@ struct Watch {
     failure: Option<SettingsError>,
 }
 
+/// The shortest key that Standard Webhooks allows.
+const FORWARD_KEY_BYTES: usize = 24;
 const READ_EVERY: Duration = Duration::from_secs(1);
 
 impl LiveSecret {
@@ -47,16 +49,9 @@ impl LiveSecret {
         Self::open(reference.clone().into(), Box::new(check))
     }
 
-    /// Reads a secret that forwarded requests are signed with: `whsec_` and base64.
+    /// Reads a secret that forwarded requests are signed with: `whsec_` and the base64 of at least 24 bytes.
     pub fn forward_secret(reference: &SecretRef) -> Result<Self, SettingsError> {
-        let check = |secret: &WebhookSecret| {
-            let is_shared = secret.text().expose_secret().starts_with("whsec_");
-            match Scheme::preset("standard-webhooks") {
-                Some(scheme) if is_shared && scheme.check_secret(secret).is_ok() => Ok(()),
-                _ => Err("write `whsec_` and base64, such as `echo whsec_$(openssl rand -base64 32)` makes".to_owned()),
-            }
-        };
-        Self::open(reference.clone().into(), Box::new(check))
+        Self::open(reference.clone().into(), Box::new(check_forward_secret))
     }
 
     /// The value to use now.
@@ -96,6 +91,21 @@ impl fmt::Debug for LiveSecret {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_tuple("LiveSecret").field(&self.0.secret.id).finish()
     }
+}
+
+fn check_forward_secret(secret: &WebhookSecret) -> Result<(), String> {
+    const MEND: &str = "`echo whsec_$(openssl rand -base64 32)`";
+    let decodes = Scheme::preset("standard-webhooks").is_some_and(|scheme| scheme.check_secret(secret).is_ok());
+    let Some(base64) = secret.text().expose_secret().strip_prefix("whsec_").filter(|_| decodes) else {
+        return Err(format!("write `whsec_` and base64, such as {MEND} makes"));
+    };
+    let key_bytes = base64.trim().trim_end_matches('=').len() * 3 / 4;
+    if key_bytes < FORWARD_KEY_BYTES {
+        return Err(format!(
+            "its key is too short: Standard Webhooks needs at least {FORWARD_KEY_BYTES} bytes; make one with {MEND}"
+        ));
+    }
+    Ok(())
 }
 
 fn fetch(secret: &SourceSecret, check: &Check) -> Result<WebhookSecret, SettingsError> {

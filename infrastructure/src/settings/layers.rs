@@ -9,7 +9,7 @@ use std::{
 
 use config::{Config, ConfigError, File, FileFormat, Source};
 
-use super::{SettingsError, node::Node, overrides};
+use super::{SettingsError, misspelt::Asked, node::Node, overrides};
 
 /// The text of the settings, and the variables around it.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(super) struct Layers {
     text: String,
     variables: BTreeMap<String, OsString>,
     overridable: bool,
+    asked: Asked,
 }
 
 impl Layers {
@@ -50,7 +51,13 @@ impl Layers {
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<&OsString> {
+        self.asked.note_variable(name);
         self.variables.get(name)
+    }
+
+    /// Refuses a variable that was meant as an override and is none. Call it once every key has been read.
+    pub(super) fn refuse_misspelt(&self) -> Result<(), SettingsError> {
+        if self.overridable { self.asked.refuse_misspelt(&self.variables) } else { Ok(()) }
     }
 
     /// The file's tree with the overrides applied.
@@ -66,7 +73,7 @@ impl Layers {
                 builder = builder.set_override(key, value).map_err(refuse)?;
             }
         }
-        Ok(Node::root(builder.build().map_err(refuse)?.cache))
+        Ok(Node::root(builder.build().map_err(refuse)?.cache, self.asked.clone()))
     }
 
     /// Gives the position but not the line itself, which the parser's own message would quote, password and all.

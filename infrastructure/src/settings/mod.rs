@@ -7,6 +7,7 @@ mod database;
 mod error;
 mod layers;
 mod log;
+mod misspelt;
 mod node;
 mod overrides;
 mod policy;
@@ -120,7 +121,7 @@ impl Settings {
         let all = SourceSettings::read_all(&root, layers, &schemes, &server)?;
         let name = |each: &SourceSettings| each.source.name.clone();
         let tolerances = all.iter().filter_map(|each| Some((name(each), each.tolerance?))).collect();
-        Ok(Self {
+        let settings = Self {
             file: layers.file().map(Path::to_owned),
             database: DatabaseSettings::read(&root, layers)?,
             admin: AdminSettings::read(&root, layers, &server)?,
@@ -132,6 +133,8 @@ impl Settings {
             sources: all.into_iter().map(|each| each.source).collect(),
             server,
             schemes,
-        })
+        };
+        layers.refuse_misspelt()?;
+        Ok(settings)
     }
 }

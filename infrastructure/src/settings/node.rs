@@ -3,11 +3,11 @@
 //! The `config` crate's own conversions take `off` for 0, round fractions and quote the value in their errors. These
 //! guess nothing and never quote a value, since a misplaced one may be a secret.
 
-use std::{ops::RangeInclusive, time::Duration};
+use std::{collections::BTreeMap, ops::RangeInclusive, time::Duration};
 
-use config::{FileFormat, Format, Map, Value, ValueKind};
+use config::{FileFormat, Format, Value, ValueKind};
 
-use super::{SettingsError, did_you_mean};
+use super::{SettingsError, did_you_mean, misspelt::Asked};
 
 /// A value and the key that it stands under.
 #[derive(Clone)]
@@ -16,17 +16,19 @@ pub(super) struct Node {
     value: Value,
     /// Whether the value is part of a list or table that one variable spells out.
     nested: bool,
+    asked: Asked,
 }
 
 /// A table that holds known keys only.
 pub(super) struct Section {
     key: String,
-    entries: Map<String, Node>,
+    entries: BTreeMap<String, Node>,
+    asked: Asked,
 }
 
 impl Node {
-    pub(super) fn root(value: Value) -> Self {
-        Self { key: String::new(), value, nested: false }
+    pub(super) fn root(value: Value, asked: Asked) -> Self {
+        Self { key: String::new(), value, nested: false, asked }
     }
 
     /// The variable that gave the value, if the file did not.
@@ -109,7 +111,7 @@ impl Node {
     }
 
     /// The entries of a table whose keys the user chooses.
-    pub(super) fn entries(&self) -> Result<Map<String, Self>, SettingsError> {
+    pub(super) fn entries(&self) -> Result<BTreeMap<String, Self>, SettingsError> {
         let ValueKind::Table(table) = self.expanded()?.value.kind else {
             return Err(self.refuse(format!("must be a table, such as [{}] with its keys below", self.key)));
         };
@@ -117,12 +119,13 @@ impl Node {
     }
 
     pub(super) fn section(&self, known: &[&str]) -> Result<Section, SettingsError> {
+        self.asked.note_keys(&self.key, known);
         let entries = self.entries()?;
         match entries.iter().find(|(name, _)| !known.contains(&name.as_str())) {
             Some((name, node)) => {
                 Err(node.refuse(format!("is not a known key; {}", did_you_mean(name, known.iter().copied()))))
             }
-            None => Ok(Section { key: self.key.clone(), entries }),
+            None => Ok(Section { key: self.key.clone(), entries, asked: self.asked.clone() }),
         }
     }
 
@@ -131,7 +134,7 @@ impl Node {
         match (self.kind(), self.variable()) {
             (ValueKind::String(text), Some(variable)) if !self.nested && text.trim_start().starts_with(['[', '{']) => {
                 let parsed = FileFormat::Toml.parse(Some(&variable.to_owned()), &format!("value = {text}"));
-                let value = parsed.ok().and_then(|mut table| table.shift_remove("value")).ok_or_else(|| {
+                let value = parsed.ok().and_then(|mut table| table.remove("value")).ok_or_else(|| {
                     self.refuse("starts like a TOML list or table but is not one; write it as [\"a\"] or { a = \"b\" }")
                 })?;
                 Ok(self.child(self.key.clone(), value))
@@ -141,7 +144,7 @@ impl Node {
     }
 
     fn child(&self, key: String, value: Value) -> Self {
-        Self { key, value, nested: self.variable().is_some() }
+        Self { key, value, nested: self.variable().is_some(), asked: self.asked.clone() }
     }
 }
 
@@ -164,8 +167,12 @@ impl Section {
 
     /// The table under this name, which is empty if it is left out.
     pub(super) fn section(&self, name: &str, known: &[&str]) -> Result<Self, SettingsError> {
-        let empty = || Self { key: join(&self.key, name), entries: Map::new() };
-        Ok(self.optional(name, |node| node.section(known))?.unwrap_or_else(empty))
+        if let Some(node) = self.get(name) {
+            return node.section(known);
+        }
+        let key = join(&self.key, name);
+        self.asked.note_keys(&key, known);
+        Ok(Self { key, entries: BTreeMap::new(), asked: self.asked.clone() })
     }
 
     /// A key that counts `unit`s.
@@ -202,5 +209,5 @@ fn first_variable(value: &Value) -> Option<&str> {
         ValueKind::Array(items) => items.iter().map(first_variable).collect(),
         _ => None,
     };
-    value.origin().or_else(|| all?.first().copied())
+    value.origin().or_else(|| all?.into_iter().min())
 }

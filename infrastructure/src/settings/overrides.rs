@@ -6,8 +6,8 @@ use config::{Map, Value, ValueKind};
 
 use super::SettingsError;
 
-const PREFIX: &str = "HOOKPROOF_";
-const SEPARATOR: &str = "__";
+pub(super) const PREFIX: &str = "HOOKPROOF_";
+pub(super) const SEPARATOR: &str = "__";
 /// A list grows to hold the index that is set, so the index needs a bound.
 const MAX_INDEX: usize = 99;
 
@@ -74,6 +74,7 @@ fn declared_name<'a>(path: &str, table: Option<&'a Value>) -> Result<Option<&'a 
             && path.get(name.len()..).is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
     };
     let mut names: Vec<&str> = table.keys().map(String::as_str).filter(starts).collect();
+    names.sort_unstable();
     let longest = names.iter().map(|name| name.len()).max();
     names.retain(|name| Some(name.len()) == longest);
     match (names.iter().find(|name| path.starts_with(**name)), &names[..]) {

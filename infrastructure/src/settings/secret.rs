@@ -59,7 +59,7 @@ impl SecretRef {
         matches!(&self.place, Place::File(path) if path.is_file())
     }
 
-    /// The secret as it is now: a variable exactly as typed, a file without its byte order mark and last line ending.
+    /// The secret as it is now: a variable exactly as typed, a file without a byte order mark or white space around it.
     pub(crate) fn fetch(&self) -> Result<SecretString, SettingsError> {
         let secret = match &self.place {
             Place::Variable { value, .. } => value.clone().map_err(|problem| self.refuse(problem))?,
@@ -74,9 +74,7 @@ impl SecretRef {
                 if content.contains('\0') {
                     return Err(self.refuse(&unreadable(&io::ErrorKind::InvalidData.into())));
                 }
-                let text = content.strip_prefix('\u{feff}').unwrap_or(&content);
-                let text = text.strip_suffix('\n').unwrap_or(text);
-                text.strip_suffix('\r').unwrap_or(text).into()
+                content.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}').into()
             }
         };
         if secret.expose_secret().trim().is_empty() {

@@ -23,11 +23,10 @@ async fn a_secret_in_a_variable_works_as_typed() {
 }
 
 #[tokio::test]
-async fn a_file_loses_its_byte_order_mark_and_final_line_ending_only() {
-    let cases = [("s", "s"), ("s\n", "s"), ("s\r\n", "s"), ("\u{feff}s\r\n", "s"), ("s \n", "s "), ("s\n\n", "s\n")];
-    for (content, secret) in cases {
+async fn a_file_loses_the_white_space_around_its_secret_and_none_within() {
+    for content in ["a b", "a b\n", "\u{feff}a b\r\n", "a b \t\n", "a b\n\n\n", "\r\n  a b\u{a0}\r\n"] {
         let gateway = open(&Scratch::new(), content.as_bytes()).unwrap();
-        assert_eq!(texts(&gateway).await, [format!("key={secret}")]);
+        assert_eq!(texts(&gateway).await, ["key=a b"], "{content:?}");
     }
 }
 
@@ -81,6 +80,8 @@ fn the_admin_token_and_forward_secrets_are_checked_for_their_use() {
     assert_eq!(LiveSecret::admin_token(&reference("007")).unwrap().current().text().expose_secret(), "007");
     assert!(LiveSecret::admin_token(&reference("token\r")).is_err());
     assert!(LiveSecret::forward_secret(&reference("whsec_MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3")).is_ok());
+    let a_byte_short = LiveSecret::forward_secret(&reference("whsec_MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY=")).unwrap_err();
+    assert_holds(&a_byte_short.to_string(), &["too short", "24 bytes"]);
     for bad in ["whsec_", "whsec_not base64", "plain"] {
         assert!(LiveSecret::forward_secret(&reference(bad)).is_err(), "{bad}");
     }

@@ -15,9 +15,37 @@ fn a_variable_overrides_a_key_with_hyphens_and_leaves_its_neighbours() {
 }
 
 #[test]
-fn a_variable_without_a_double_underscore_is_left_for_secrets() {
-    let settings = read("admin.token.env = 'HOOKPROOF_TOKEN'", &[("HOOKPROOF_TOKEN", "t"), ("HOOKPROOF_PORT", "")]);
-    assert_eq!(settings.admin.unwrap().token.name(), "HOOKPROOF_TOKEN");
+fn a_variable_that_is_not_meant_as_a_setting_is_left_alone() {
+    let names = [
+        "HOOKPROOF_ADMIN_TOKEN",
+        "HOOKPROOF_URL",
+        "HOOKPROOF_PORT",
+        "HOOKPROOF_SERVICE_HOST",
+        "HOOKPROOF_ADMIN_SERVICE_PORT",
+        "HOOKPROOF_DATABASE_PORT_3306_TCP",
+        "HOOKPROOF_DATABASE_PASSWORD",
+        "HOOKPROOF_SERVER",
+        "HOOKPROOF_LOG_LEVEL",
+        "HOOKPROOF_LOG__LEVEL",
+    ];
+    let settings = read("admin.token.env = 'HOOKPROOF_ADMIN_TOKEN'", &names.map(|name| (name, "warn")));
+    assert_eq!(settings.admin.unwrap().token.name(), "HOOKPROOF_ADMIN_TOKEN");
+}
+
+#[test]
+fn a_key_spelled_with_single_underscores_is_refused_with_the_right_spelling() {
+    for right in [
+        "HOOKPROOF_ADMIN__LISTEN",
+        "HOOKPROOF_ADMIN__TOKEN__FILE",
+        "HOOKPROOF_DATABASE__MAX_CONNECTIONS",
+        "HOOKPROOF_SERVER__FLOOD__PER_SECOND",
+        "HOOKPROOF_RECRUITMENT__WEBHOOK__NONCE_RETENTION_HOURS",
+        "HOOKPROOF_SOURCES__MY_ATS__RETRY_DELAYS",
+    ] {
+        let wrong = right.replace("__", "_");
+        assert_holds(&refusal("sources.my-ats.scheme = 'lever'", &[(&wrong, "1")]), &[&format!("{wrong}: "), right]);
+    }
+    assert_holds(&refusal("", &[("HOOKPROOF_SOURCES_NEW_SCHEME", "lever")]), &["HOOKPROOF_SOURCES__NAME__KEY"]);
 }
 
 proptest! {
@@ -34,7 +62,7 @@ proptest! {
     #[test]
     fn no_variable_makes_loading_panic(path in "(SOURCES|SERVER|SCHEMES|SECRETS|A|0|7|é|__|_|-|\\.){1,9}", value in "\\PC{0,6}|\\[\\{?\\PC{0,4}\\}?\\]") {
         let result = hookproof_infrastructure::settings::Settings::from_toml_with("[sources.a]\nscheme = 'github'", [(format!("HOOKPROOF_{path}"), value)]);
-        prop_assert!(result.is_ok_and(|settings| settings.sources.get("a").is_some()) || path.contains("__"));
+        prop_assert!(result.is_ok_and(|settings| settings.sources.get("a").is_some()) || path.contains("__") || path.starts_with("SOURCES_") || path.starts_with("SCHEMES_"));
     }
 }
 

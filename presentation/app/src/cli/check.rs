@@ -11,7 +11,6 @@ use hookproof_infrastructure::{
     gateway::LiveSecret,
     settings::SettingsError,
 };
-
 use secrecy::ExposeSecret;
 
 use super::Context;
@@ -75,8 +74,8 @@ pub async fn secret_warnings(Services { settings, gateways, .. }: &Services) -> 
         for (index, text) in secrets.iter().map(|secret| secret.text().expose_secret()).enumerate() {
             if text != text.trim() {
                 warnings.push(format!(
-                    "sources.{name}.secrets[{index}] starts or ends with white space or a blank line; remove that \
-                     unless the sender's has it too"
+                    "sources.{name}.secrets[{index}] starts or ends with white space, which a variable keeps; remove \
+                     that unless the sender's has it too"
                 ));
             }
         }
