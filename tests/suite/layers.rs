@@ -4,13 +4,18 @@ use std::{collections::BTreeSet, process::Command};
 
 use crate::support::workspace_root;
 
-/// Every crate that is linked into the package, without its default features.
-fn dependencies(package: &str) -> BTreeSet<String> {
+/// Every crate that is linked into the package, without its default features: a line of `name vVERSION features`.
+fn tree(package: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["tree", "--edges", "normal", "--prefix", "none", "--no-default-features", "--package", package]);
+    cargo.args(["tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p} {f}"]);
+    cargo.args(["--no-default-features", "--package", package]);
     let tree = cargo.current_dir(workspace_root()).output().unwrap();
     assert!(tree.status.success(), "{}", String::from_utf8_lossy(&tree.stderr));
-    String::from_utf8(tree.stdout).unwrap().lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
+    String::from_utf8(tree.stdout).unwrap()
+}
+
+fn dependencies(package: &str) -> BTreeSet<String> {
+    tree(package).lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
 }
 
 #[track_caller]
@@ -37,4 +42,27 @@ fn the_use_cases_depend_on_no_sql_or_http_crate() {
 #[test]
 fn the_library_alone_pulls_in_neither_the_command_line_nor_the_console() {
     assert_free_of("hookproof", &["clap", "comfy-table", "indicatif", "maud", "mimalloc"]);
+}
+
+/// Cargo builds a crate once, with the features that any dependent asks for, so these would reach a host's own code.
+#[test]
+fn the_library_turns_on_no_feature_that_changes_how_a_hosts_crates_behave() {
+    assert_free_of("hookproof", &["reqwest", "aws-lc", "native-tls"]);
+    let unwanted: [(&str, &[&str]); 9] = [
+        ("actix-web", &["compress-brotli", "compress-gzip", "compress-zstd", "http2", "unicode"]),
+        ("config", &["preserve_order"]),
+        ("flate2", &["zlib", "zlib-ng", "zlib-rs"]),
+        ("hyper-util", &["http2", "client-proxy-system"]),
+        ("rustls", &["custom-provider", "fips", "logging", "prefer-post-quantum"]),
+        ("serde_json", &["arbitrary_precision", "float_roundtrip", "preserve_order"]),
+        ("tokio", &["test-util", "tracing"]),
+        ("toml", &["preserve_order", "unbounded"]),
+        ("tracing", &["log-always", "max_level_", "release_max_level_"]),
+    ];
+    let tree = tree("hookproof");
+    for (name, unwanted) in unwanted {
+        let line = tree.lines().find(|line| line.starts_with(&format!("{name} v"))).expect(name);
+        let mut features = line.split([' ', ',']).skip(2);
+        assert!(!features.any(|feature| unwanted.iter().any(|start| feature.starts_with(start))), "{line}");
+    }
 }

@@ -1,90 +1,175 @@
-//! Telling a destination that is down from events that it cannot take.
+//! How fast to send to a destination that may be down.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashSet, time::Duration};
 
-use hookproof_domain::{id::Id, queue::Forwarded};
+use hookproof_domain::{id::Id, queue::Unavailability};
 use tokio::time::Instant;
 
-use super::Flow;
+use super::consumer::Flow;
 
-/// Takes a destination to be down once enough different events have failed in a row.
-///
-/// Events are counted, not failures, so that a few bad events run through their retries and end up dead.
+/// Slows down to probes once several different events in a row were not served, until the next answer.
 #[derive(Default)]
 pub(super) struct Breaker {
-    /// The weight of each event that failed since the last answer.
-    failed: HashMap<Id, u32>,
-    down: Option<Down>,
+    /// The events that were not served since the last answer or the last wait, up to [`DOWN_AT`].
+    unserved: HashSet<Id>,
+    outage: Option<Outage>,
+    /// The slow failures in the present run of them, and when that run counts as over.
+    hangs: usize,
+    hangs_end: Option<Instant>,
 }
 
-struct Down {
+struct Outage {
+    failures: u32,
     pause: Duration,
     probe_at: Instant,
 }
 
-/// Five events that did not reach the destination weigh as much as twenty-five that it failed on.
-const DOWN_AT: u32 = 25;
-const UNAVAILABLE: u32 = 5;
-/// Short, so that a run of bad events that is taken for an outage costs little.
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// An attempt that the destination did not serve.
+#[derive(Clone, Copy)]
+pub(super) struct Unserved {
+    pub(super) event: Id,
+    pub(super) how: Unavailability,
+    /// Whether it was the event's first attempt.
+    pub(super) was_untried: bool,
+    pub(super) took: Duration,
+    /// The wait that the destination asked for.
+    pub(super) wait: Duration,
+}
+
+const DOWN_AT: usize = 5;
+/// A run of events that the destination fails on looks like an outage, so untried ones are gone through quickly.
+const SEARCH_PAUSE: Duration = Duration::from_millis(100);
+const SEARCH_FAILURES: u32 = 1000;
+/// The usual pause grows by its first length with each [`FAILURES_PER_STEP`].
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const FAILURES_PER_STEP: u32 = 300;
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// The longest that a wait which was asked for in answer to some events holds up the others.
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
+/// A failure that takes this long keeps a slot from other events.
+const HANG: Duration = Duration::from_millis(900);
+/// Probes that hang are spread out, so that with the default 32 slots the next one always finds a slot.
+const HANGING_PROBES: u32 = 30;
 
 impl Breaker {
-    pub(super) fn flow(&self) -> Flow {
-        self.down.as_ref().map_or(Flow::Free, |down| Flow::Probe(down.probe_at))
+    pub(super) fn flow(&self, now: Instant) -> Flow {
+        let is_hanging = self.hangs >= DOWN_AT && self.hangs_end.is_some_and(|end| now < end);
+        match &self.outage {
+            Some(outage) if now < outage.probe_at || self.unserved.len() == DOWN_AT => Flow::Probe(outage.probe_at),
+            // The wait that it asked for is over.
+            Some(_) => Flow::Wary,
+            None if is_hanging => Flow::Wary,
+            None => Flow::Free,
+        }
     }
 
-    pub(super) fn note(&mut self, event: Id, forwarded: &Forwarded, sent: Instant, now: Instant) {
-        let weight = match forwarded {
-            Forwarded::Accepted | Forwarded::Refused(_) => return *self = Self::default(),
-            Forwarded::Failed(_) => 1,
-            Forwarded::Unavailable(_) => UNAVAILABLE,
-        };
-        let pause = match &self.down {
-            Some(down) if sent >= down.probe_at => (down.pause * 2).min(LONGEST_PAUSE),
-            // It was under way before the pause began, so it is no probe.
-            Some(_) => return,
-            None => {
-                self.failed.insert(event, weight);
-                if self.failed.values().sum::<u32>() < DOWN_AT {
-                    return;
-                }
-                FIRST_PAUSE
-            }
-        };
-        self.down = Some(Down { pause, probe_at: now + pause });
+    pub(super) fn is_down(&self) -> bool {
+        self.outage.is_some()
     }
+
+    /// Probes are spaced from their starts, so that one which hangs does not put off the next.
+    pub(super) fn note_started(&mut self, now: Instant) {
+        if let Some(outage) = &mut self.outage
+            && self.unserved.len() == DOWN_AT
+        {
+            outage.probe_at = now + outage.pause;
+        }
+    }
+
+    pub(super) fn note_answer(&mut self) {
+        self.unserved.clear();
+        self.outage = None;
+    }
+
+    pub(super) fn note_unserved(&mut self, attempt: Unserved, now: Instant) {
+        if attempt.took >= HANG {
+            self.note_hang(attempt.took, now);
+        }
+        if self.unserved.len() < DOWN_AT {
+            self.unserved.insert(attempt.event);
+        }
+        if self.unserved.len() < DOWN_AT {
+            return;
+        }
+        let first_pause = pause_after(attempt, 0);
+        let outage = self.outage.get_or_insert(Outage { failures: 0, pause: first_pause, probe_at: now + first_pause });
+        outage.failures = outage.failures.saturating_add(1);
+        outage.pause = pause_after(attempt, outage.failures);
+        if !attempt.wait.is_zero() {
+            outage.probe_at = outage.probe_at.max(now + attempt.wait.min(LONGEST_HOLD));
+            self.unserved.clear();
+        }
+    }
+
+    fn note_hang(&mut self, took: Duration, now: Instant) {
+        let goes_on = self.hangs_end.is_some_and(|end| now < end);
+        self.hangs = if goes_on { self.hangs + 1 } else { 1 };
+        // Long enough for the next round of attempts to hang as well.
+        self.hangs_end = self.hangs_end.max(Some(now + 2 * took));
+    }
+}
+
+fn pause_after(attempt: Unserved, failures: u32) -> Duration {
+    let is_search = attempt.how == Unavailability::Failing && attempt.was_untried && failures < SEARCH_FAILURES;
+    let pause = match is_search {
+        true => SEARCH_PAUSE.max(attempt.took / HANGING_PROBES),
+        false => (FIRST_PAUSE * (1 + failures / FAILURES_PER_STEP)).max(attempt.took / (HANGING_PROBES / 2)),
+    };
+    pause.min(LONGEST_PAUSE)
 }
 
 #[cfg(test)]
 mod tests {
     use chrono::DateTime;
-    use hookproof_domain::queue::Fault;
 
     use super::*;
 
-    fn event() -> Id {
-        Id::new(DateTime::UNIX_EPOCH)
+    fn unserved(how: Unavailability) -> Unserved {
+        let event = Id::new(DateTime::UNIX_EPOCH);
+        Unserved { event, how, was_untried: true, took: Duration::ZERO, wait: Duration::ZERO }
+    }
+
+    fn after(count: usize, attempt: impl Fn() -> Unserved, now: Instant) -> Breaker {
+        let mut breaker = Breaker::default();
+        (0..count).for_each(|_| breaker.note_unserved(attempt(), now));
+        breaker
     }
 
     #[test]
-    fn one_event_that_keeps_failing_is_no_outage() {
-        let (mut breaker, only, now) = (Breaker::default(), event(), Instant::now());
-        (0..100).for_each(|_| breaker.note(only, &Forwarded::Unavailable(Fault::new("", "")), now, now));
-        assert_eq!(breaker.flow(), Flow::Free);
+    fn one_event_that_keeps_failing_holds_up_no_other() {
+        let only = Unserved { wait: LONGEST_HOLD, ..unserved(Unavailability::Declining) };
+        let now = Instant::now();
+        assert_eq!(after(100, || only, now).flow(now), Flow::Free);
     }
 
     #[test]
     fn probes_slow_down_to_a_limit_and_one_answer_ends_them() {
-        let (mut breaker, mut now, failed) =
-            (Breaker::default(), Instant::now(), Forwarded::Failed(Fault::new("", "")));
-        (0..100).for_each(|_| breaker.note(event(), &failed, now, now));
-        for millis in [250, 500, 1000, 2000, 4000, 8000, 10_000, 10_000] {
-            now += Duration::from_millis(millis);
-            assert_eq!(breaker.flow(), Flow::Probe(now));
-            breaker.note(event(), &failed, now, now);
+        use Unavailability::{Declining, Failing, Unreachable};
+        let now = Instant::now();
+        for (how, failures, millis) in
+            [(Failing, 5, 100), (Declining, 5, 500), (Unreachable, 400, 1000), (Failing, 9000, 2000)]
+        {
+            let mut breaker = after(failures, || unserved(how), now);
+            breaker.note_started(now);
+            assert_eq!(breaker.flow(now), Flow::Probe(now + Duration::from_millis(millis)));
+            breaker.note_answer();
+            assert_eq!(breaker.flow(now), Flow::Free);
         }
-        breaker.note(event(), &Forwarded::Accepted, now, now);
-        assert_eq!(breaker.flow(), Flow::Free);
+    }
+
+    #[test]
+    fn a_wait_that_several_events_were_told_holds_all_up_to_a_limit() {
+        let now = Instant::now();
+        let breaker = after(5, || Unserved { wait: 10 * LONGEST_HOLD, ..unserved(Unavailability::Declining) }, now);
+        assert_eq!(breaker.flow(now), Flow::Probe(now + LONGEST_HOLD));
+        assert_eq!(breaker.flow(now + LONGEST_HOLD), Flow::Wary);
+    }
+
+    #[test]
+    fn a_run_of_hangs_leaves_it_wary_for_a_while() {
+        let now = Instant::now();
+        let mut breaker = after(5, || Unserved { took: HANG, ..unserved(Unavailability::Failing) }, now);
+        breaker.note_answer();
+        assert_eq!([breaker.flow(now), breaker.flow(now + 2 * HANG)], [Flow::Wary, Flow::Free]);
     }
 }

@@ -1,55 +1,116 @@
 //! Forwarding a source's events to its destination.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Clock,
-    queue::{Destination, Ending, Forwarded},
+    queue::{Delivery, Destination, Ending, Fault, Forwarded, Unavailability},
 };
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{Claimed, Consumer, Flow, breaker::Breaker};
+use super::{
+    breaker::{Breaker, Unserved},
+    claim::Claimed,
+    consumer::{Consumer, Flow},
+    suspects::Suspects,
+};
 
 /// Sends each event to a destination, and only probes one that is down.
 pub struct Forwarder {
     destination: Arc<dyn Destination>,
     clock: Arc<dyn Clock>,
-    breaker: Mutex<Breaker>,
+    health: Mutex<Health>,
 }
+
+#[derive(Default)]
+struct Health {
+    breaker: Breaker,
+    suspects: Suspects,
+}
+
+/// What was known when a request was sent.
+#[derive(Clone, Copy)]
+struct Sent {
+    at: Instant,
+    /// Whether the destination was up, and had answered others since this event last failed.
+    was_passed: bool,
+}
+
+/// The least wait of an event whose failure did not count, so that a few such events do not spin.
+const SHORTEST_WAIT: Duration = Duration::from_secs(1);
+/// The longest that a destination can make an event wait.
+const LONGEST_WAIT: Duration = Duration::from_hours(1);
 
 impl Forwarder {
     /// A forwarder that takes the destination to be up.
     pub fn new(destination: Arc<dyn Destination>, clock: Arc<dyn Clock>) -> Self {
-        Self { destination, clock, breaker: Mutex::default() }
+        Self { destination, clock, health: Mutex::default() }
     }
 }
 
 #[async_trait]
 impl Consumer for Forwarder {
     fn flow(&self) -> Flow {
-        self.breaker.lock().flow()
+        self.health.lock().breaker.flow(Instant::now())
+    }
+
+    fn note_started(&self) {
+        self.health.lock().breaker.note_started(Instant::now());
     }
 
     async fn consume(&self, Claimed { delivery, .. }: Claimed) -> Option<Ending> {
-        let sent = Instant::now();
+        let sent = self.health.lock().sending(&delivery);
         let forwarded = self.destination.send(&delivery, self.clock.now()).await;
-        let mut breaker = self.breaker.lock();
-        let was_down = breaker.flow() != Flow::Free;
-        breaker.note(delivery.id, &forwarded, sent, Instant::now());
-        let is_down = breaker.flow() != Flow::Free;
-        drop(breaker);
-        match (was_down, is_down) {
-            (false, true) => tracing::warn!(source = delivery.source, "the destination is down; probing it"),
-            (true, false) => tracing::info!(source = delivery.source, "the destination is back"),
-            _ => {}
-        }
-        Some(match forwarded {
+        let mut health = self.health.lock();
+        let ending = match forwarded {
+            Forwarded::Unavailable(how, fault, wait) => {
+                return Some(health.unserved(&delivery, sent, how, fault, wait.min(LONGEST_WAIT)));
+            }
             Forwarded::Accepted => Ending::Completed,
             Forwarded::Refused(fault) => Ending::GaveUp(fault),
-            Forwarded::Failed(fault) | Forwarded::Unavailable(fault) if is_down => Ending::Deferred(fault),
-            Forwarded::Failed(fault) | Forwarded::Unavailable(fault) => Ending::Failed(fault, None),
-        })
+            Forwarded::Failed(fault, wait) => Ending::Postponed(fault, wait.min(LONGEST_WAIT)),
+        };
+        health.answered(&delivery, sent);
+        Some(ending)
+    }
+}
+
+impl Health {
+    fn sending(&self, delivery: &Delivery) -> Sent {
+        Sent { at: Instant::now(), was_passed: !self.breaker.is_down() && self.suspects.was_passed(delivery.id) }
+    }
+
+    fn answered(&mut self, delivery: &Delivery, sent: Sent) {
+        if self.breaker.is_down() {
+            tracing::info!(source = delivery.source, "the destination is back");
+        }
+        self.breaker.note_answer();
+        self.suspects.note_answer(delivery.id, sent.at);
+    }
+
+    fn unserved(
+        &mut self,
+        delivery: &Delivery,
+        sent: Sent,
+        how: Unavailability,
+        fault: Fault,
+        wait: Duration,
+    ) -> Ending {
+        let now = Instant::now();
+        let event = delivery.id;
+        let was_down = self.breaker.is_down();
+        let attempt = Unserved { event, how, was_untried: delivery.attempts == 1, took: now - sent.at, wait };
+        self.breaker.note_unserved(attempt, now);
+        if self.breaker.is_down() && !was_down {
+            let source = &delivery.source;
+            tracing::warn!(source, code = fault.code(), error = fault.message(), "the destination is down; probing it");
+        }
+        if how != Unavailability::Unreachable && self.suspects.note_unserved(event, sent.was_passed, now) {
+            Ending::Postponed(fault, wait)
+        } else {
+            Ending::Deferred(fault, wait.max(SHORTEST_WAIT))
+        }
     }
 }

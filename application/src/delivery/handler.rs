@@ -10,7 +10,7 @@ use hookproof_domain::{
 };
 use tracing::Instrument;
 
-use super::{Claimed, Consumer, Queue};
+use super::{claim::Claimed, consumer::Consumer, queue::Queue};
 
 /// Handles an event in the transaction that it is lent. Its error is how the attempt ends.
 pub type Handler<Tx> = Box<dyn Fn(Tx, Delivery) -> BoxFuture<'static, Result<(), Ending>> + Send + Sync>;

@@ -7,7 +7,6 @@ use hookproof_domain::{
     store::StoreError,
 };
 
-use super::pull::NACK;
 use crate::{
     telemetry::{AttemptMeasures, Telemetry},
     throttle::Throttle,
@@ -37,7 +36,10 @@ impl AttemptLog {
             event_age: attempt.fault.is_none().then(|| span(happened, attempt.finished_at)),
         };
         self.telemetry.metrics.attempt(&event.source, measures);
+        // Nothing limits how often an event is deferred, and the outage has lines of its own.
+        let is_probe = attempt.result == AttemptResult::Deferred && attempt.number > 1;
         if let Some(fault) = &attempt.fault
+            && !is_probe
             && let Some(suppressed) = self.failures.pass()
         {
             tracing::warn!(
@@ -51,7 +53,7 @@ impl AttemptLog {
                 dead = event.status == EventStatus::Dead,
                 code = fault.code(),
                 // A pull consumer's words may quote the payload.
-                error = (fault.code() != NACK).then(|| fault.message()),
+                error = (fault.code() != Fault::NACK).then(|| fault.message()),
                 suppressed,
                 "attempt failed"
             );

@@ -11,7 +11,10 @@ use hookproof_domain::{
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::{Claim, Claimed, Queue, queue::POLL};
+use super::{
+    claim::{Claim, Claimed},
+    queue::{POLL, Queue},
+};
 
 /// What a pull consumer can do.
 #[async_trait]
@@ -55,8 +58,6 @@ pub struct PullEventsUseCase<Tx> {
     pub stop: CancellationToken,
 }
 
-/// The code of a failure that a pull consumer reported.
-pub(super) const NACK: &str = "nack";
 const EXPIRIES_EVERY: Duration = Duration::from_secs(2);
 
 impl<Tx: Clone + Send + Sync> PullEventsUseCase<Tx> {
@@ -88,8 +89,8 @@ impl<Tx: Clone + Send + Sync> PullEventsUseCase<Tx> {
 impl<Tx: Clone + Send + Sync> Pull for PullEventsUseCase<Tx> {
     async fn claim(&self, source: &str, claim: Claim, wait: Duration) -> Result<Vec<Claimed>, PullError> {
         let parts = &self.queue.parts;
-        let (source, mut arrivals) =
-            parts.sources.get(source).zip(parts.arrivals.watch(source)).ok_or(PullError::UnknownSource)?;
+        let mut arrivals = parts.arrivals.watch(source).ok_or(PullError::UnknownSource)?;
+        let source = parts.sources.get(source).ok_or(PullError::UnknownSource)?;
         if let Some(consumer) = self.taken.get(&source.name) {
             return Err(PullError::Taken(consumer));
         }
@@ -115,6 +116,7 @@ impl<Tx: Clone + Send + Sync> Pull for PullEventsUseCase<Tx> {
         error: Option<&str>,
         wait: Option<Duration>,
     ) -> Result<Vec<Lease>, StoreError> {
-        self.end(leases, Ending::Failed(Fault::new(NACK, error.unwrap_or("the consumer gave no reason")), wait)).await
+        self.end(leases, Ending::Failed(Fault::new(Fault::NACK, error.unwrap_or("the consumer gave no reason")), wait))
+            .await
     }
 }

@@ -1,4 +1,4 @@
-//! Claiming events and ending their leases, each a batch in one transaction.
+//! The queue, and how leases end: each batch in one transaction.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -6,7 +6,7 @@ use hookproof_domain::{
     clock::{Clock, Timestamp},
     event::EventStatus,
     id::Id,
-    queue::{Attempt, Delivery, Ending, EventQueue, Lease, QueuedEvent, Selection},
+    queue::{Attempt, Ending, EventQueue, Lease, QueuedEvent, Selection},
     retry::RetryPolicy,
     source::{Source, Sources},
     store::{StoreError, Transactions},
@@ -18,7 +18,7 @@ use crate::{arrivals::Arrivals, telemetry::Telemetry, transact::transact};
 /// The queue that every consumer works through.
 pub struct Queue<Tx> {
     pub(super) parts: QueueParts<Tx>,
-    pub(super) log: AttemptLog,
+    log: AttemptLog,
 }
 
 /// What a [`Queue`] works with.
@@ -37,30 +37,6 @@ pub struct QueueParts<Tx> {
     pub telemetry: Telemetry,
 }
 
-/// What a consumer asks for.
-#[derive(Debug, Clone, Copy)]
-pub struct Claim {
-    /// The most events.
-    pub limit: usize,
-    /// How long they are leased for.
-    pub lease: Duration,
-    /// Whether to take the events that became due last, instead of first.
-    pub newest_first: bool,
-}
-
-/// An event and the lease on it.
-#[derive(Debug)]
-pub struct Claimed {
-    /// Ends the attempt.
-    pub lease: Lease,
-    /// When the lease runs out.
-    pub until: Timestamp,
-    /// Whether the event may have crashed a consumer. If so, it is the only one of its claim.
-    pub alone: bool,
-    /// The event.
-    pub delivery: Delivery,
-}
-
 /// Leases that were ended in a transaction, to be reported once it commits.
 pub(super) struct Ended {
     events: Vec<QueuedEvent>,
@@ -71,26 +47,12 @@ pub(super) struct Ended {
 
 /// How soon an idle consumer sees events that other instances stored, and retries that have become due.
 pub(super) const POLL: Duration = Duration::from_millis(250);
-/// The most bytes of bodies and headers in one claim. A larger event comes alone.
-const CLAIM_BYTES: usize = 8 << 20;
 const EXPIRIES_AT_ONCE: usize = 1000;
 
 impl<Tx: Clone + Send + Sync> Queue<Tx> {
     /// The queue over these parts.
     pub fn new(parts: QueueParts<Tx>) -> Self {
         Self { log: AttemptLog::new(parts.telemetry.clone()), parts }
-    }
-
-    /// Leases events that are due, after taking back those whose leases have run out. It does not wait for any.
-    pub async fn claim(&self, source: &Source, claim: Claim) -> Result<Vec<Claimed>, StoreError> {
-        if !self.take_back_expired(source).await? {
-            return Ok(Vec::new());
-        }
-        loop {
-            if let Some(claimed) = self.transact(|transaction| self.lease(transaction, source, claim)).await? {
-                return Ok(claimed);
-            }
-        }
     }
 
     /// Ends leases, and returns those that were no longer held, whose events are left as they are.
@@ -119,7 +81,8 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
         let locked = self.parts.events.lock(transaction, &ids).await?;
         let mut locked: HashMap<Id, _> = locked.into_iter().map(|queued| (queued.event.id, queued)).collect();
         // The time is read under the locks: waiting for them may have outlasted a lease.
-        let (now, fallback) = (self.parts.clock.now(), RetryPolicy::default());
+        let now = self.parts.clock.now();
+        let fallback = RetryPolicy::default();
         let mut ended = Ended { events: Vec::with_capacity(ids.len()), attempts: Vec::new(), stale: Vec::new() };
         for (lease, ending) in endings {
             let held = locked.get(&lease.event).is_some_and(|queued| queued.is_held(lease, now));
@@ -141,41 +104,10 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
         }
     }
 
-    /// Returns `None` if all that it found was erased, so that there may be more behind it.
-    async fn lease(&self, transaction: Tx, source: &Source, claim: Claim) -> Result<Option<Vec<Claimed>>, StoreError> {
-        let (QueueParts { events, clock, .. }, Claim { limit, newest_first, .. }) = (&self.parts, claim);
-        let selection =
-            Selection { source: &source.name, status: EventStatus::Pending, now: clock.now(), limit, newest_first };
-        let mut batch = events.lock_due(&transaction, selection).await?;
-        let Some(first) = batch.first() else { return Ok(Some(Vec::new())) };
-
-        let (alone, mut bytes) = (first.must_run_alone(&source.retry), first.bytes);
-        let joins = |next: &&QueuedEvent| {
-            bytes += next.bytes;
-            !alone && bytes <= CLAIM_BYTES && !next.must_run_alone(&source.retry)
-        };
-        batch.truncate(1 + batch[1..].iter().take_while(joins).count());
-
-        let ids: Vec<_> = batch.iter().map(|queued| queued.event.id).collect();
-        let (mut contents, now) = (events.contents(&transaction, &ids).await?, clock.now());
-        let mut claimed = Vec::with_capacity(batch.len());
-        for queued in &mut batch {
-            match contents.remove(&queued.event.id).filter(|_| queued.event.erased_at.is_none()) {
-                Some(content) => {
-                    let lease = queued.lease(now, claim.lease);
-                    let delivery = Delivery::new(queued.event.clone(), content);
-                    claimed.push(Claimed { lease, until: now + claim.lease, alone, delivery });
-                }
-                None => queued.withdraw(),
-            }
-        }
-        events.save(&transaction, &batch, &[]).await?;
-        Ok((!claimed.is_empty()).then_some(claimed))
-    }
-
     async fn expire(&self, transaction: Tx, source: &Source) -> Result<Ended, StoreError> {
-        let (now, status, limit) = (self.parts.clock.now(), EventStatus::Processing, EXPIRIES_AT_ONCE);
-        let selection = Selection { source: &source.name, status, now, limit, newest_first: false };
+        let now = self.parts.clock.now();
+        let status = EventStatus::Processing;
+        let selection = Selection { source: &source.name, status, now, limit: EXPIRIES_AT_ONCE, untried: false };
         let mut events = self.parts.events.lock_due(&transaction, selection).await?;
         let attempts = events.iter_mut().map(|queued| queued.expire(&source.retry, now));
         let attempts = attempts.enumerate().map(|(index, attempt)| (index, attempt, None)).collect();
@@ -188,7 +120,7 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
         Ok(ended)
     }
 
-    async fn transact<T, Work>(&self, work: impl Fn(Tx) -> Work) -> Result<T, StoreError>
+    pub(super) async fn transact<T, Work>(&self, work: impl Fn(Tx) -> Work) -> Result<T, StoreError>
     where
         Work: Future<Output = Result<T, StoreError>>,
     {

@@ -37,7 +37,8 @@ mod tests {
 
     #[test]
     fn only_a_fast_consumer_claims_beyond_its_free_slots() {
-        let (mut window, now) = (Window::default(), Instant::now());
+        let mut window = Window::default();
+        let now = Instant::now();
         assert_eq!([window.room(8, 0, now), window.room(0, 0, now)], [8, 0]);
         (0..100).for_each(|_| window.note_finished(now));
         assert_eq!([window.room(0, 51, now), window.room(0, 50, now)], [0, 50]);

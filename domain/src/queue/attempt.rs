@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use strum::{Display, IntoStaticStr, VariantArray};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{clock::Timestamp, id::Id, text};
 
@@ -13,10 +13,12 @@ pub enum Ending {
     Completed,
     /// It failed. If it has attempts left, it returns after the given wait, or else after its source's next delay.
     Failed(Fault, Option<Duration>),
+    /// It failed. If it has attempts left, it returns after its source's next delay, but not before the given wait.
+    Postponed(Fault, Duration),
     /// It failed, and would fail again.
     GaveUp(Fault),
-    /// It failed for a reason that is not the event's, so it returns at once and the attempt is not held against it.
-    Deferred(Fault),
+    /// It failed for a reason that is not the event's, so the attempt is not held against it. It returns after the wait.
+    Deferred(Fault, Duration),
     /// The consumer never saw it, so it goes back as if it had not been claimed.
     Unstarted,
 }
@@ -46,7 +48,7 @@ pub struct Attempt {
 }
 
 /// How an attempt ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum AttemptResult {
     /// The event is handled.
@@ -65,13 +67,17 @@ impl Ending {
     /// Why the attempt failed, if it did.
     pub fn fault(&self) -> Option<&Fault> {
         match self {
-            Self::Failed(fault, _) | Self::GaveUp(fault) | Self::Deferred(fault) => Some(fault),
+            Self::Failed(fault, _) | Self::Postponed(fault, _) | Self::GaveUp(fault) | Self::Deferred(fault, _) => {
+                Some(fault)
+            }
             Self::Completed | Self::Unstarted => None,
         }
     }
 }
 
 impl Fault {
+    /// The code of a failure that a pull consumer reported. Its message is the consumer's, and may quote the payload.
+    pub const NACK: &str = "nack";
     const CODE_BYTES: usize = 64;
 
     /// A fault with a code that metrics count by. Long texts are cut.

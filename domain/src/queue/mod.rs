@@ -2,6 +2,7 @@
 
 mod attempt;
 mod delivery;
+mod destination;
 mod lease;
 mod ports;
 mod state;
@@ -9,7 +10,8 @@ mod state;
 pub use self::{
     attempt::{Attempt, AttemptResult, Ending, Fault},
     delivery::Delivery,
+    destination::{Destination, Forwarded, Unavailability},
     lease::{InvalidLease, Lease},
-    ports::{Destination, Due, EventQueue, Forwarded, Selection},
+    ports::{Due, EventQueue, Selection},
     state::QueuedEvent,
 };

@@ -1,10 +1,10 @@
-//! What the queue asks of storage, and of a forward's destination.
+//! What the queue asks of storage.
 
 use std::collections::HashMap;
 
 use async_trait::async_trait;
 
-use super::{Attempt, Delivery, Fault, QueuedEvent};
+use super::{Attempt, AttemptResult, QueuedEvent};
 use crate::{clock::Timestamp, content::Content, event::EventStatus, id::Id, source::SourceName, store::StoreError};
 
 /// The stored queue. Events are locked, changed in memory by [`QueuedEvent`]'s rules, and saved.
@@ -22,7 +22,12 @@ pub trait EventQueue<Tx>: Send + Sync {
     /// The content of those of these events that still have it.
     async fn contents(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError>;
 
+    /// How the latest recorded attempt at each of these events ended.
+    async fn latest_results(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, AttemptResult>, StoreError>;
+
     /// Writes the queue state of events that this transaction has locked, and records the attempts that ended.
+    ///
+    /// A deferred attempt replaces its event's earlier deferred ones, since nothing else limits their number.
     async fn save(&self, transaction: &Tx, events: &[QueuedEvent], attempts: &[Attempt]) -> Result<(), StoreError>;
 }
 
@@ -46,26 +51,6 @@ pub struct Selection<'a> {
     pub now: Timestamp,
     /// The most events.
     pub limit: usize,
-    /// Whether to start from the latest due time instead of the earliest.
-    pub newest_first: bool,
-}
-
-/// Where a source's events are forwarded.
-#[async_trait]
-pub trait Destination: Send + Sync {
-    /// Sends the event, signed as of `now`, within the destination's own time limit.
-    async fn send(&self, delivery: &Delivery, now: Timestamp) -> Forwarded;
-}
-
-/// What became of a forwarded event.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Forwarded {
-    /// The destination took it.
-    Accepted,
-    /// The destination will never take it.
-    Refused(Fault),
-    /// The destination failed, perhaps because of this event.
-    Failed(Fault),
-    /// The destination could not be reached, or said that it is not serving.
-    Unavailable(Fault),
+    /// Whether to take only recent events that were never tried, newest first, instead of those due longest.
+    pub untried: bool,
 }

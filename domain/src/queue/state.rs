@@ -26,14 +26,14 @@ pub struct QueuedEvent {
     pub bytes: usize,
 }
 
-const EXPIRED: &str = "the lease ran out before the consumer answered";
-
 impl QueuedEvent {
     /// Begins an attempt.
     pub fn lease(&mut self, now: Timestamp, length: Duration) -> Lease {
         let due_at = self.due_at.unwrap_or(now);
         self.event.attempts += 1;
-        (self.event.status, self.due_at, self.leased_at) = (EventStatus::Processing, Some(now + length), Some(now));
+        self.event.status = EventStatus::Processing;
+        self.due_at = Some(now + length);
+        self.leased_at = Some(now);
         Lease { event: self.event.id, attempt: self.event.attempts, due_at, since: now }
     }
 
@@ -46,16 +46,19 @@ impl QueuedEvent {
 
     /// Ends a lease that [is held](Self::is_held), and returns the attempt to record.
     pub fn end(&mut self, lease: &Lease, ending: &Ending, retry: &RetryPolicy, now: Timestamp) -> Option<Attempt> {
+        let delay = || retry.delay_after(self.failures());
+        let failed = |wait: Option<Duration>| match wait {
+            Some(wait) => (AttemptResult::Failed, Some(now + wait)),
+            None => (AttemptResult::Dead, None),
+        };
         let (result, due_at) = match ending {
             Ending::Completed => (AttemptResult::Completed, None),
-            Ending::Failed(_, wait) => match retry.delay_after(self.failures()) {
-                Some(delay) => (AttemptResult::Failed, Some(now + wait.unwrap_or(delay))),
-                None => (AttemptResult::Dead, None),
-            },
-            Ending::GaveUp(_) => (AttemptResult::Dead, None),
-            Ending::Deferred(_) => {
+            Ending::Failed(_, wait) => failed(delay().map(|delay| wait.unwrap_or(delay))),
+            Ending::Postponed(_, wait) => failed(delay().map(|delay| delay.max(*wait))),
+            Ending::GaveUp(_) => failed(None),
+            Ending::Deferred(_, wait) => {
                 self.attempts_forgiven += 1;
-                (AttemptResult::Deferred, Some(now))
+                (AttemptResult::Deferred, Some(now + *wait))
             }
             Ending::Unstarted => {
                 self.event.attempts -= 1;
@@ -71,9 +74,11 @@ impl QueuedEvent {
     /// A first failure of this kind is most often a restart, so the event is due at once. Later ones wait their
     /// delay, whose jitter parts the event that crashes its worker from those that went down with it.
     pub fn expire(&mut self, retry: &RetryPolicy, now: Timestamp) -> Attempt {
-        let (ended, failures) = (self.due_at.unwrap_or(now), self.failures());
+        let ended = self.due_at.unwrap_or(now);
+        let failures = self.failures();
         let due_at = retry.delay_after(failures).map(|delay| if failures <= 1 { ended } else { ended + delay });
-        self.conclude(AttemptResult::Expired, Some(Fault::new("lease_expired", EXPIRED)), ended, due_at)
+        let fault = Fault::new("lease_expired", "the lease ran out before the consumer answered");
+        self.conclude(AttemptResult::Expired, Some(fault), ended, due_at)
     }
 
     /// Makes a pending event dead, because it has no content to hand out.
@@ -83,15 +88,16 @@ impl QueuedEvent {
     }
 
     /// Whether this pending event may be what crashed a consumer, and must be handed out apart from all others.
+    /// `latest` is how its latest attempt ended.
     ///
     /// One lost lease is not suspicious, unless the next attempt is the last: a neighbour must not cost it that one.
-    pub fn must_run_alone(&self, retry: &RetryPolicy) -> bool {
+    pub fn must_run_alone(&self, latest: AttemptResult, retry: &RetryPolicy) -> bool {
         let failures = self.failures();
-        self.event.last_error.as_deref() == Some(EXPIRED)
-            && (failures > 1 || failures == 1 && retry.delay_after(2).is_none())
+        latest == AttemptResult::Expired && (failures > 1 || failures == 1 && retry.delay_after(2).is_none())
     }
 
-    fn failures(&self) -> u32 {
+    /// The attempts that count against its retries.
+    pub fn failures(&self) -> u32 {
         self.event.attempts.saturating_sub(self.attempts_forgiven)
     }
 
@@ -106,7 +112,10 @@ impl QueuedEvent {
         self.release(due_at);
         match &fault {
             Some(fault) => self.event.last_error = Some(fault.message().into()),
-            None => (self.event.status, self.event.processed_at) = (EventStatus::Completed, Some(finished_at)),
+            None => {
+                self.event.status = EventStatus::Completed;
+                self.event.processed_at = Some(finished_at);
+            }
         }
         Attempt { event: self.event.id, number: self.event.attempts, started_at, finished_at, result, fault }
     }
@@ -114,7 +123,8 @@ impl QueuedEvent {
     fn release(&mut self, due_at: Option<Timestamp>) {
         self.event.status = if due_at.is_some() { EventStatus::Pending } else { EventStatus::Dead };
         // Jitter has nanoseconds, which MySQL would round and SQLite would keep.
-        (self.due_at, self.leased_at) = (due_at.map(|at| at.trunc_subsecs(6)), None);
+        self.due_at = due_at.map(|at| at.trunc_subsecs(6));
+        self.leased_at = None;
     }
 }
 
@@ -156,9 +166,11 @@ mod tests {
             delays in 0..5_usize,
             steps in prop::collection::vec(0..4_u8, 1..30),
         ) {
-            let (retry, fault) = (RetryPolicy::new(vec![LEASE; delays]), Fault::new("failed", "it failed"));
+            let retry = RetryPolicy::new(vec![LEASE; delays]);
+            let fault = Fault::new("failed", "it failed");
             let mut queued = pending(DateTime::from_timestamp(1_800_000_000, 0).unwrap());
-            let (mut failures, mut recorded) = (0, Vec::new());
+            let mut failures = 0;
+            let mut recorded = Vec::new();
             for step in steps {
                 let Some(now) = queued.due_at else { break };
                 let lease = queued.lease(now, LEASE);
@@ -167,7 +179,7 @@ mod tests {
                 let attempt = match step {
                     0 => Some(queued.expire(&retry, now + LEASE)),
                     1 => queued.end(&lease, &Ending::Failed(fault.clone(), Some(Duration::ZERO)), &retry, now),
-                    2 => queued.end(&lease, &Ending::Deferred(fault.clone()), &retry, now),
+                    2 => queued.end(&lease, &Ending::Deferred(fault.clone(), LEASE), &retry, now),
                     _ => queued.end(&lease, &Ending::Unstarted, &retry, now),
                 };
                 failures += usize::from(step < 2);

@@ -1,20 +1,24 @@
 //! Forwarding events over HTTP, signed by Standard Webhooks.
 
+mod answer;
 mod client;
+mod context;
+mod failure;
 mod request;
+mod trace;
 
-use std::{error::Error, time::Duration};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    queue::{Delivery, Destination, Fault, Forwarded},
+    queue::{Delivery, Destination, Fault, Forwarded, Unavailability},
     source::SourceName,
 };
-use reqwest::{Client, Response, StatusCode};
-use url::Url;
+use http_body_util::{BodyExt, Limited};
+use tokio::time::timeout;
 
-use self::request::Requests;
+use self::{client::Endpoint, request::Requests};
 use crate::{
     gateway::LiveSecret,
     settings::{ForwardSettings, SettingsError},
@@ -22,9 +26,9 @@ use crate::{
 
 /// Posts each event to a URL. No fault holds the URL, which may carry credentials, or anything of a response's body.
 pub struct HttpDestination {
-    client: Client,
-    url: Url,
+    endpoint: Endpoint,
     requests: Requests,
+    time_limit: Duration,
 }
 
 /// A response's body is read only so that its connection can be used again, and within these bounds.
@@ -35,59 +39,30 @@ impl HttpDestination {
     /// Reads the secret and, for `https`, the system's root certificates. It connects when first used.
     pub fn new(source: &SourceName, settings: &ForwardSettings) -> Result<Self, SettingsError> {
         let requests = Requests::new(LiveSecret::forward_secret(&settings.secret)?);
-        let client = client::build(settings).map_err(|error| {
-            let problem = format!("cannot be called: {error}; are the system's CA certificates installed?");
-            SettingsError::new(format!("sources.{source}.forward.url"), problem)
-        })?;
-        Ok(Self { client, url: settings.url.clone(), requests })
+        let refuse = |problem| SettingsError::new(format!("sources.{source}.forward.url"), problem);
+        let endpoint = Endpoint::new(&settings.url).map_err(refuse)?;
+        Ok(Self { endpoint, requests, time_limit: settings.timeout })
     }
 }
 
 #[async_trait]
 impl Destination for HttpDestination {
     async fn send(&self, delivery: &Delivery, now: Timestamp) -> Forwarded {
+        let unserved = |(how, fault)| Forwarded::Unavailable(how, fault, Duration::ZERO);
         let headers = match self.requests.headers(delivery, now) {
             Ok(headers) => headers,
-            Err(error) => return Forwarded::Unavailable(Fault::new("signing", &error.to_string())),
+            Err(error) => return unserved((Unavailability::Unreachable, Fault::new("signing", &error.to_string()))),
         };
-        match self.client.post(self.url.clone()).headers(headers).body(delivery.body().clone()).send().await {
-            Ok(response) => {
-                let status = response.status();
-                _ = tokio::time::timeout(DRAIN_WITHIN, drain(response)).await;
-                answered(status)
+        match timeout(self.time_limit, self.endpoint.post(headers, delivery.body().clone())).await {
+            Ok(Ok(response)) => {
+                let (head, body) = response.into_parts();
+                _ = timeout(DRAIN_WITHIN, Limited::new(body, DRAIN_BYTES).collect()).await;
+                answer::read(head.status, &head.headers, now)
             }
-            Err(error) => unanswered(&error.without_url()),
+            Ok(Err(error)) => unserved(failure::read(&error)),
+            Err(_) => {
+                unserved((Unavailability::Failing, Fault::new("timeout", "the destination did not answer in time")))
+            }
         }
     }
-}
-
-async fn drain(mut response: Response) {
-    let mut bytes = 0;
-    while bytes < DRAIN_BYTES
-        && let Ok(Some(chunk)) = response.chunk().await
-    {
-        bytes += chunk.len();
-    }
-}
-
-fn answered(status: StatusCode) -> Forwarded {
-    let fault =
-        |note| Fault::new(&format!("http_{}", status.as_u16()), &format!("the destination answered {status}{note}"));
-    match status.as_u16() {
-        200..300 => Forwarded::Accepted,
-        300..400 => Forwarded::Failed(fault("; redirects are not followed")),
-        410 | 422 => Forwarded::Refused(fault("")),
-        429 | 502..=504 => Forwarded::Unavailable(fault("")),
-        _ => Forwarded::Failed(fault("")),
-    }
-}
-
-fn unanswered(error: &reqwest::Error) -> Forwarded {
-    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
-    let cause = causes.last().unwrap_or(error);
-    Forwarded::Unavailable(match (error.is_timeout(), error.is_connect()) {
-        (true, _) => Fault::new("timeout", "the destination did not answer in time"),
-        (_, true) => Fault::new("connect", &format!("cannot connect to the destination: {cause}")),
-        _ => Fault::new("connection", &format!("the destination broke off: {cause}")),
-    })
 }

@@ -1,5 +1,6 @@
 //! The stored queue.
 
+mod attempts;
 mod update;
 
 use std::collections::HashMap;
@@ -11,18 +12,18 @@ use hookproof_domain::{
     content::Content,
     event::EventStatus,
     id::Id,
-    queue::{Attempt, Due, EventQueue, QueuedEvent, Selection},
+    queue::{Attempt, AttemptResult, Due, EventQueue, QueuedEvent, Selection},
     source::SourceName,
     store::{Lane, StoreError},
 };
-use sea_orm::{ConnectionTrait, Value};
+use sea_orm::ConnectionTrait;
 
 use crate::{
     database::{
-        Database, Transaction, bulk,
-        sql::{ATTEMPTS, BODIES, EVENTS, Index, Sql, binary_id, time},
+        Database, Transaction,
+        sql::{BODIES, EVENTS, Index, KeyRow, Sql, binary_id, time},
     },
-    entity::{attempt, body, event, unreadable},
+    entity::{body, event, unreadable},
 };
 
 /// Finds events through the index on status, source and due time, and changes them by primary key.
@@ -31,6 +32,9 @@ use crate::{
 pub struct SqlEventQueue {
     database: Database,
 }
+
+/// How many of the latest due events are searched for untried ones, so that the search never grows with the backlog.
+const UNTRIED_AMONG: usize = 1024;
 
 impl SqlEventQueue {
     /// The queue in this database.
@@ -52,11 +56,19 @@ impl EventQueue<Transaction> for SqlEventQueue {
     async fn lock_due(
         &self,
         transaction: &Transaction,
-        Selection { source, status, now, limit, newest_first }: Selection<'_>,
+        Selection { source, status, now, limit, untried }: Selection<'_>,
     ) -> Result<Vec<QueuedEvent>, StoreError> {
-        let order = if newest_first { "due_at DESC, id DESC" } else { "due_at, id" };
-        let query = due(transaction, "*", status, source, now).first(order, limit).for_update_skip_locked();
-        query.rows(transaction).await?.into_iter().map(queued).collect()
+        let rows = if untried {
+            let ids = newest_untried(transaction, due(transaction, "id, attempts, due_at", status, source, now), limit)
+                .await?;
+            // Another instance may have taken one since it was read.
+            let unchanged = |query: Sql| query.and("status =", Some(<&str>::from(status))).and("attempts =", Some(0));
+            EVENTS.rows(transaction, "*", &ids, |query| unchanged(query).for_update_skip_locked()).await?
+        } else {
+            let longest_due = due(transaction, "*", status, source, now).first("due_at, id", limit);
+            longest_due.for_update_skip_locked().rows(transaction).await?
+        };
+        rows.into_iter().map(queued).collect()
     }
 
     async fn lock(&self, transaction: &Transaction, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError> {
@@ -68,6 +80,14 @@ impl EventQueue<Transaction> for SqlEventQueue {
         rows.into_iter().map(|row| Ok((binary_id(&row.id)?, row.into()))).collect()
     }
 
+    async fn latest_results(
+        &self,
+        transaction: &Transaction,
+        ids: &[Id],
+    ) -> Result<HashMap<Id, AttemptResult>, StoreError> {
+        attempts::latest_results(transaction, ids).await
+    }
+
     async fn save(
         &self,
         transaction: &Transaction,
@@ -77,7 +97,7 @@ impl EventQueue<Transaction> for SqlEventQueue {
         for statement in update::statements(transaction, events) {
             statement.execute(transaction).await?;
         }
-        bulk::insert(transaction, attempts.iter().map(attempt_row).collect(), "").await
+        attempts::record(transaction, attempts).await
     }
 }
 
@@ -90,6 +110,14 @@ fn due(on: &impl ConnectionTrait, columns: &str, status: EventStatus, source: &S
         .and("due_at <=", Some(time(now)))
 }
 
+/// Reads without locks, since it passes over events that it does not want.
+async fn newest_untried(transaction: &Transaction, due: Sql, limit: usize) -> Result<Vec<Id>, StoreError> {
+    const NEWEST: &str = "due_at DESC, id DESC";
+    let untried = due.first(NEWEST, UNTRIED_AMONG).nested("id").push("AS latest WHERE attempts = 0");
+    let rows: Vec<KeyRow> = untried.first(NEWEST, limit).rows(transaction).await?;
+    rows.iter().map(|row| binary_id(&row.id)).collect()
+}
+
 fn queued(row: event::Model) -> Result<QueuedEvent, StoreError> {
     Ok(QueuedEvent {
         due_at: row.due_at.map(|at| at.and_utc()),
@@ -98,17 +126,4 @@ fn queued(row: event::Model) -> Result<QueuedEvent, StoreError> {
         bytes: row.bytes.try_into().map_err(unreadable("bytes"))?,
         event: row.try_into()?,
     })
-}
-
-fn attempt_row(attempt: &Attempt) -> [(attempt::Column, Value); 7] {
-    use attempt::Column;
-    [
-        (Column::Id, (ATTEMPTS.value)(attempt.event)),
-        (Column::Attempt, attempt.number.cast_signed().into()),
-        (Column::StartedAt, attempt.started_at.naive_utc().into()),
-        (Column::FinishedAt, attempt.finished_at.naive_utc().into()),
-        (Column::Result, <&str>::from(attempt.result).into()),
-        (Column::Code, attempt.fault.as_ref().map(|fault| fault.code()).into()),
-        (Column::Error, attempt.fault.as_ref().map(|fault| fault.message()).into()),
-    ]
 }

@@ -2,12 +2,15 @@
 
 use std::{net::SocketAddr, sync::Arc};
 
+use parking_lot::Mutex;
 use reqwest::header::{HeaderMap, HeaderName};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::{TcpListener, TcpStream},
     task::JoinSet,
 };
+
+use crate::support::Port;
 
 /// The secret that forwarded requests are signed with.
 pub const FORWARD_SECRET: &str = "whsec_YSBmb3J3YXJkIHNlY3JldCBmb3IgdGhlIHRlc3Rz";
@@ -25,23 +28,64 @@ pub struct Seen {
     pub body: Vec<u8>,
 }
 
+/// The requests that have arrived.
+pub type Log = Arc<Mutex<Vec<Seen>>>;
+
+/// A status, and perhaps a `Retry-After`.
+pub struct Answer(pub u16, pub Option<String>);
+
+impl From<u16> for Answer {
+    fn from(status: u16) -> Self {
+        Self(status, None)
+    }
+}
+
+impl Seen {
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    pub fn event_id(&self) -> &str {
+        self.header("hookproof-event-id")
+    }
+}
+
 impl Destination {
+    /// Answers at once, and keeps each request.
+    pub async fn recording<A: Into<Answer> + Send>(
+        port: &Port,
+        answer: impl Fn(&Seen) -> A + Send + Sync + 'static,
+    ) -> (Self, Log) {
+        let log = Log::default();
+        let shared = log.clone();
+        let answer = move |seen: Seen| {
+            let answer = answer(&seen);
+            shared.lock().push(seen);
+            std::future::ready(answer)
+        };
+        (Self::start(port.address(), answer).await, log)
+    }
+
     /// Answers each request with the status that `answer` gives, and with a `Location` on the same server.
-    pub async fn start<Status: Future<Output = u16> + Send>(
+    pub async fn start<Status: Future<Output: Into<Answer>> + Send>(
         address: SocketAddr,
         answer: impl Fn(Seen) -> Status + Send + Sync + 'static,
     ) -> Self {
-        let (listener, answer) = (TcpListener::bind(address).await.unwrap(), Arc::new(answer));
+        let listener = TcpListener::bind(address).await.unwrap();
+        let answer = Arc::new(answer);
         let mut listening = JoinSet::new();
         listening.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                let (mut stream, answer) = (BufReader::new(stream), answer.clone());
+                let mut stream = BufReader::new(stream);
+                let answer = answer.clone();
                 connections.spawn(async move {
                     while let Some(seen) = read(&mut stream).await {
-                        let status = answer(seen).await;
-                        let reply =
-                            format!("HTTP/1.1 {status} X\r\nlocation: /moved\r\ncontent-length: 7\r\n\r\nprivate");
+                        let Answer(status, wait) = answer(seen).await.into();
+                        let wait = wait.map(|wait| format!("retry-after: {wait}\r\n")).unwrap_or_default();
+                        let reply = format!(
+                            "HTTP/1.1 {status} X\r\n{wait}location: /moved\r\ncontent-length: 7\r\n\r\nprivate"
+                        );
                         _ = stream.write_all(reply.as_bytes()).await;
                     }
                 });
@@ -60,7 +104,9 @@ impl Destination {
 }
 
 async fn read(stream: &mut BufReader<TcpStream>) -> Option<Seen> {
-    let (mut line, mut headers, mut field) = (String::new(), <HeaderMap>::with_capacity(16), String::new());
+    let mut line = String::new();
+    let mut headers = <HeaderMap>::with_capacity(16);
+    let mut field = String::new();
     stream.read_line(&mut line).await.ok().filter(|bytes| *bytes > 0)?;
     while stream.read_line(&mut field).await.ok()? > "\r\n".len() {
         let (name, value) = field.split_once(':')?;

@@ -1,6 +1,7 @@
 //! Handing events on: handlers, inline calls, forwarding and pull.
 
 mod admin;
+mod context;
 mod crashes;
 mod destination;
 mod example;
@@ -9,6 +10,8 @@ mod handlers;
 mod host;
 mod inline;
 mod leases;
+mod outages;
 mod pull;
 mod puller;
+mod refusals;
 mod setup;

@@ -57,10 +57,13 @@ impl Consumers {
             telemetry: services.telemetry.clone(),
         }));
 
-        let (mut handlers, mut workers, mut taken) = (by_source(services, handlers)?, Vec::new(), BTreeMap::new());
+        let mut handlers = by_source(services, handlers)?;
+        let mut workers = Vec::new();
+        let mut taken = BTreeMap::new();
         for source in settings.sources.iter() {
             let mut add = |what, consumer: Arc<dyn Consumer>, concurrency, time_limit| {
-                let (queue, source) = (queue.clone(), source.clone());
+                let queue = queue.clone();
+                let source = source.clone();
                 taken.insert(source.name.clone(), what);
                 workers.push(Arc::new(Worker { queue, source, consumer, concurrency, time_limit }));
             };

@@ -88,7 +88,7 @@ async fn claim(
     let limit = within("limit", request.limit.unwrap_or(100), 1..=MOST_EVENTS)? as usize;
     let lease = seconds("lease_seconds", request.lease_seconds.unwrap_or(30), 1..=12 * HOUR)?;
     let wait = seconds("wait_seconds", request.wait_seconds.unwrap_or(0), 0..=60)?;
-    let claimed = admin.pull.claim(&source, Claim { limit, lease, newest_first: false }, wait).await?;
+    let claimed = admin.pull.claim(&source, Claim { limit, lease, untried: false }, wait).await?;
     Ok(HttpResponse::Ok().json(ClaimResponse { events: claimed.iter().map(Into::into).collect() }))
 }
 

@@ -20,8 +20,16 @@ pub(super) struct PulledEvent<'a> {
     /// When the lease runs out.
     #[schema(value_type = String, format = DateTime)]
     lease_expires_at: Timestamp,
-    /// The request's headers, without signatures and credentials. Repeats are joined by commas.
+    /// The request's kept headers, without signatures and credentials. Repeats are joined by commas.
     headers: BTreeMap<&'a str, String>,
+    /// The request's query string, still encoded and without tokens; empty if there was none.
+    query: &'a str,
+    /// The name of the secret that verified the request.
+    #[schema(required)]
+    key_id: Option<&'a str>,
+    /// The sender's id for the delivery that was accepted.
+    #[schema(required)]
+    delivery_id: Option<&'a str>,
     /// The body, exactly as it was received.
     #[schema(content_encoding = "base64")]
     body_base64: String,
@@ -34,7 +42,15 @@ impl<'a> From<&'a Claimed> for PulledEvent<'a> {
             let value = String::from_utf8_lossy(value);
             headers.entry(name).and_modify(|all| all.extend([", ", &value])).or_insert_with(|| value.into());
         }
-        let body_base64 = BASE64_STANDARD.encode(delivery.body());
-        Self { event: delivery, lease: lease.to_string(), lease_expires_at: *until, headers, body_base64 }
+        Self {
+            event: delivery,
+            lease: lease.to_string(),
+            lease_expires_at: *until,
+            headers,
+            query: delivery.query(),
+            key_id: delivery.key_id(),
+            delivery_id: delivery.delivery_id(),
+            body_base64: BASE64_STANDARD.encode(delivery.body()),
+        }
     }
 }
