@@ -58,7 +58,7 @@ impl Asked {
 
 impl Names {
     fn meant_by(&self, name: &str) -> Option<String> {
-        let name = name.to_uppercase().replace('-', "_");
+        let name = name.to_uppercase();
         let known =
             self.overrides.iter().find_map(|right| match name.strip_prefix(&right.replace(SEPARATOR, "_"))? {
                 "" => Some(right.clone()),
