@@ -92,6 +92,7 @@ impl Layers {
         let mend = match self.text.lines().nth(line - 1).unwrap_or_default() {
             text if text.contains(['“', '”', '‘', '’']) => "; replace the curly quotes with straight ones",
             text if text.contains('\u{a0}') => "; replace the no-break spaces with plain ones",
+            text if text.starts_with("```") => "; remove the lines of backticks around the settings",
             text if text.contains('\0') => "; save the file as UTF-8",
             text if text.contains('\\') => "; put text that holds backslashes in single quotes",
             _ => "",
