@@ -1,10 +1,16 @@
 //! Cleanup: deleting what is past its retention, without getting in intake's way.
 
+mod nonces;
 mod pace;
+mod records;
 mod report;
-mod use_case;
+mod run;
+mod sweeper;
 
 pub use self::{
+    nonces::CleanupWebhookNoncesUseCase,
+    records::CleanupExpiredRecordsUseCase,
     report::{CleanupCounts, CleanupError, CleanupOutcome},
-    use_case::CleanupWebhookNoncesUseCase,
+    run::Cleanup,
+    sweeper::Sweeper,
 };

@@ -4,6 +4,6 @@ mod policy;
 mod repository;
 
 pub use self::{
-    policy::{Expiring, MIN_IDENTITY_RETENTION, RetentionPolicy},
+    policy::{Expiring, MIN_IDENTITY_RETENTION, RetentionPolicy, earlier_by},
     repository::{CleanupLock, Held, Position, RetentionRepository, Swept},
 };

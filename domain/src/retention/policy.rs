@@ -49,8 +49,7 @@ impl RetentionPolicy {
             Expiring::Receipts | Expiring::ReceiptTallies => self.receipts,
             Expiring::KeptRejections => return now - KEPT_FOR,
         };
-        let cutoff = TimeDelta::from_std(retention).ok().and_then(|retention| now.checked_sub_signed(retention));
-        let cutoff = cutoff.unwrap_or_default().max(DateTime::UNIX_EPOCH);
+        let cutoff = earlier_by(now, retention);
         match kind {
             // An hour's receipts and its tally go together, so that the two always agree.
             Expiring::Receipts | Expiring::ReceiptTallies => {
@@ -59,6 +58,12 @@ impl RetentionPolicy {
             _ => cutoff,
         }
     }
+}
+
+/// The time `retention` before `now`, but not before 1970.
+pub fn earlier_by(now: Timestamp, retention: Duration) -> Timestamp {
+    let earlier = TimeDelta::from_std(retention).ok().and_then(|retention| now.checked_sub_signed(retention));
+    earlier.unwrap_or_default().max(DateTime::UNIX_EPOCH)
 }
 
 #[cfg(test)]

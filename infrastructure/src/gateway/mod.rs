@@ -1,7 +1,10 @@
 //! The domain's gateways, filled from the settings.
 
 mod live_secret;
+mod on_demand;
 mod policy;
 mod secrets;
 
-pub use self::{live_secret::LiveSecret, policy::SettingsPolicyGateway, secrets::SettingsSecretGateway};
+pub use self::{
+    live_secret::LiveSecret, on_demand::SecretsOnDemand, policy::SettingsPolicyGateway, secrets::SettingsSecretGateway,
+};

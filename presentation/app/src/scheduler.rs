@@ -2,25 +2,27 @@
 
 use std::{sync::Arc, time::Duration};
 
-use hookproof_application::cleanup::{CleanupOutcome, CleanupWebhookNoncesUseCase};
-use hookproof_domain::{clock::Clock, gateway::WebhookPolicyGateway};
+use hookproof_application::cleanup::{
+    Cleanup, CleanupExpiredRecordsUseCase, CleanupOutcome, CleanupWebhookNoncesUseCase, Sweeper,
+};
+use hookproof_domain::clock::Clock;
 use hookproof_infrastructure::{
     database::{Database, Transaction},
     retention::SqlRetentionRepository,
-    settings::{CleanupSchedule, CleanupSettings},
+    settings::{CleanupSchedule, Settings},
 };
 use tokio::sync::Notify;
 use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
 use tokio_util::sync::CancellationToken;
 
-use crate::services::Services;
+use crate::services::{Gateways, Services, allowance, verification_service};
 
 /// Runs cleanup on its schedule, and at start if a scheduled time has passed since the last run that finished.
 ///
 /// Each run is a job of its own, set once the one before has ended. A recurring job would keep the UTC offset that it
 /// was made with, and so miss daylight saving, and it would start a run beside one that is still going.
 pub struct WebhookNonceCleanupScheduler {
-    cleanup: Arc<CleanupWebhookNoncesUseCase<Transaction>>,
+    cleanup: Arc<Cleanup<Transaction>>,
     schedule: CleanupSchedule,
     clock: Arc<dyn Clock>,
 }
@@ -29,36 +31,33 @@ pub struct WebhookNonceCleanupScheduler {
 const RETRY_AFTER: Duration = Duration::from_mins(5);
 
 /// The cleanup of a database, for the scheduler or for one run.
-pub fn cleanup_use_case(
-    database: &Database,
-    settings: &CleanupSettings,
-    policy: Arc<dyn WebhookPolicyGateway>,
-    clock: Arc<dyn Clock>,
-) -> CleanupWebhookNoncesUseCase<Transaction> {
-    CleanupWebhookNoncesUseCase {
-        transactions: Arc::new(database.clone()),
-        repository: Arc::new(SqlRetentionRepository::new(database.clone())),
+pub fn cleanup(database: &Database, settings: &Settings, gateways: &Gateways) -> Cleanup<Transaction> {
+    let repository = Arc::new(SqlRetentionRepository::new(database.clone()));
+    let sweeper = Sweeper { transactions: Arc::new(database.clone()), repository: repository.clone() };
+    let service = verification_service(gateways, allowance(settings));
+    Cleanup {
+        nonces: CleanupWebhookNoncesUseCase { service, sweeper: sweeper.clone() },
+        records: CleanupExpiredRecordsUseCase {
+            policy: gateways.policy.clone(),
+            receipt_retention: settings.cleanup.receipt_retention,
+            event_retention: settings.cleanup.event_retention,
+            sweeper,
+        },
+        repository,
         lock: Arc::new(database.clone()),
-        policy,
-        clock,
-        receipt_retention: settings.receipt_retention,
-        event_retention: settings.event_retention,
+        clock: gateways.clock.clone(),
     }
 }
 
 impl WebhookNonceCleanupScheduler {
     /// A scheduler that does nothing until it is [run](Self::run).
-    pub fn new(
-        cleanup: Arc<CleanupWebhookNoncesUseCase<Transaction>>,
-        schedule: CleanupSchedule,
-        clock: Arc<dyn Clock>,
-    ) -> Self {
+    pub fn new(cleanup: Arc<Cleanup<Transaction>>, schedule: CleanupSchedule, clock: Arc<dyn Clock>) -> Self {
         Self { cleanup, schedule, clock }
     }
 
     /// The scheduler of these services' database and settings.
     pub fn of(Services { settings, database, gateways, .. }: &Services) -> Self {
-        let cleanup = cleanup_use_case(database, &settings.cleanup, gateways.policy.clone(), gateways.clock.clone());
+        let cleanup = cleanup(database, settings, gateways);
         Self::new(Arc::new(cleanup), settings.cleanup.schedule.clone(), gateways.clock.clone())
     }
 

@@ -9,7 +9,7 @@ use hookproof_application::{
     telemetry::Telemetry,
 };
 use hookproof_domain::{
-    clock::Clock,
+    clock::{Clock, SystemClock},
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
     receipt::ReceiptAllowance,
     service::WebhookVerificationDomainService,
@@ -17,6 +17,7 @@ use hookproof_domain::{
 use hookproof_http::intake::{Intake, IntakeOptions};
 use hookproof_infrastructure::{
     database::{Database, Transaction, Writer},
+    gateway::{SecretsOnDemand, SettingsPolicyGateway},
     intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository},
     kept::SqlKeptRejections,
     metrics::PrometheusMetrics,
@@ -59,6 +60,17 @@ pub struct Services {
     pub receive: Arc<ReceiveWebhookUseCase<Transaction>>,
     /// The routes that senders call.
     pub intake: Arc<Intake<Transaction>>,
+}
+
+impl Gateways {
+    /// Those of a command: the settings' policy, the machine's clock, and secrets that are read only if it asks.
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            secrets: Arc::new(SecretsOnDemand::new(settings)),
+            policy: Arc::new(SettingsPolicyGateway::new(settings)),
+            clock: Arc::new(SystemClock),
+        }
+    }
 }
 
 impl Services {

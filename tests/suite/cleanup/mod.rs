@@ -9,15 +9,14 @@ mod under_load;
 use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
-use hookproof::scheduler::cleanup_use_case;
-use hookproof_application::cleanup::{CleanupCounts, CleanupOutcome, CleanupWebhookNoncesUseCase};
+use hookproof::services::Gateways;
+use hookproof_application::cleanup::{Cleanup, CleanupCounts, CleanupOutcome};
 use hookproof_domain::{
     clock::{Clock, Timestamp},
     id::Id,
 };
 use hookproof_infrastructure::{
     database::{Database as Store, Transaction},
-    gateway::SettingsPolicyGateway,
     settings::Settings,
 };
 
@@ -29,7 +28,7 @@ struct Fixture {
     store: Store,
     settings: Settings,
     clock: TestClock,
-    cleanup: Arc<CleanupWebhookNoncesUseCase<Transaction>>,
+    cleanup: Arc<Cleanup<Transaction>>,
 }
 
 impl Fixture {
@@ -37,8 +36,9 @@ impl Fixture {
         let settings = Settings::from_toml_with(toml, [("HOOKPROOF_DATABASE__URL", db.url())]).unwrap();
         let store = settings.require_database().unwrap().open().unwrap();
         store.migrate().await.unwrap();
-        let (policy, clock) = (Arc::new(SettingsPolicyGateway::new(&settings)), TestClock::new());
-        let cleanup = Arc::new(cleanup_use_case(&store, &settings.cleanup, policy, Arc::new(clock.clone())));
+        let clock = TestClock::new();
+        let gateways = Gateways { clock: Arc::new(clock.clone()), ..Gateways::of(&settings) };
+        let cleanup = Arc::new(hookproof::scheduler::cleanup(&store, &settings, &gateways));
         Self { db: db.clone(), store, settings, clock, cleanup }
     }
 

@@ -7,7 +7,6 @@ use hookproof_application::receive::{Answer, Entry};
 use hookproof_domain::{clock::Clock, inbox::Handling, request::WebhookRequest, source::Source, verification::Arrival};
 use hookproof_infrastructure::{
     database::{self, DatabaseUrl, Transaction},
-    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
 
@@ -34,11 +33,7 @@ impl Receiver {
         let settings = Settings::from_toml_with(&format!("{SOURCES}{toml}"), [("SECRET", SECRET)]).unwrap();
         let (database, clock) = (open(db), TestClock::new());
         database.migrate().await.unwrap();
-        let gateways = Gateways {
-            secrets: Arc::new(SettingsSecretGateway::new(&settings).unwrap()),
-            policy: Arc::new(SettingsPolicyGateway::new(&settings)),
-            clock: Arc::new(clock.clone()),
-        };
+        let gateways = Gateways { clock: Arc::new(clock.clone()), ..Gateways::of(&settings) };
         Self { services: Services::new(settings, database, gateways), clock, db: db.clone() }
     }
 

@@ -1,11 +1,9 @@
 //! `hookproof cleanup`.
 
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{process::ExitCode, time::Duration};
 
-use hookproof::scheduler::cleanup_use_case;
+use hookproof::{scheduler, services::Gateways};
 use hookproof_application::cleanup::CleanupOutcome;
-use hookproof_domain::clock::SystemClock;
-use hookproof_infrastructure::gateway::SettingsPolicyGateway;
 
 use super::{
     Context,
@@ -24,8 +22,7 @@ const FIELDS: &[&str] = &["nonces", "receipts", "receipt_tallies", "event_bodies
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let (settings, database) = (&context.settings, context.database().await?);
-    let policy = Arc::new(SettingsPolicyGateway::new(settings));
-    let cleanup = cleanup_use_case(&database, &settings.cleanup, policy, Arc::new(SystemClock));
+    let cleanup = scheduler::cleanup(&database, settings, &Gateways::of(settings));
     let mut announced = false;
     let counts = loop {
         if let CleanupOutcome::Done(counts) = cleanup.execute().await? {

@@ -19,10 +19,7 @@ use hookproof_domain::{
     source::Source,
     verification::{Arrival, Reception},
 };
-use hookproof_infrastructure::{
-    database::Transaction,
-    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
-};
+use hookproof_infrastructure::{database::Transaction, gateway::SettingsSecretGateway};
 
 use super::Context;
 
@@ -50,11 +47,9 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
     let source = settings.source(&args.source)?;
-    let gateways = Gateways {
-        secrets: Arc::new(SettingsSecretGateway::for_source(settings, &source.name)?),
-        policy: Arc::new(SettingsPolicyGateway::new(settings)),
-        clock: Arc::new(SystemClock),
-    };
+    // Read now, so that a bad one is refused as a setting.
+    let secrets = Arc::new(SettingsSecretGateway::for_source(settings, &source.name)?);
+    let gateways = Gateways { secrets, ..Gateways::of(settings) };
     let at = args.at.unwrap_or_else(|| SystemClock.now());
     let url = args.url.as_deref().unwrap_or_default();
     let (called, query) = url.split_once('?').unwrap_or((url, ""));

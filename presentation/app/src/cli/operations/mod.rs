@@ -3,13 +3,11 @@
 mod arguments;
 pub mod events;
 pub mod receipts;
-mod secrets;
 
 use std::{
     io::{self, IsTerminal},
     pin::pin,
     process::ExitCode,
-    sync::Arc,
     time::Duration,
 };
 
@@ -17,15 +15,13 @@ use futures_util::{Stream, TryStreamExt};
 use hookproof::services::{Gateways, Services};
 use hookproof_application::operations::{OperationError, Operations};
 use hookproof_domain::{
-    clock::SystemClock,
     history::{BadFilter, Page},
     source::SourceName,
 };
-use hookproof_infrastructure::{gateway::SettingsPolicyGateway, settings::did_you_mean};
+use hookproof_infrastructure::settings::did_you_mean;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use self::secrets::SecretsOnDemand;
 use super::{
     Context,
     output::{self, Columns, Format, Listing},
@@ -40,12 +36,7 @@ async fn run(
     command: impl AsyncFnOnce(&Operations) -> anyhow::Result<ExitCode>,
 ) -> anyhow::Result<ExitCode> {
     let (settings, database) = (&context.settings, context.database().await?);
-    let gateways = Gateways {
-        secrets: Arc::new(SecretsOnDemand::new(settings)),
-        policy: Arc::new(SettingsPolicyGateway::new(settings)),
-        clock: Arc::new(SystemClock),
-    };
-    let services = Services::new(settings.clone(), database.clone(), gateways);
+    let services = Services::new(settings.clone(), database.clone(), Gateways::of(settings));
     let result = command(&hookproof::operations::wire(&services)).await;
     database.close().await;
     let Err(error) = result else { return result };

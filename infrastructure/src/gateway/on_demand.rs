@@ -8,16 +8,20 @@ use hookproof_domain::{
     secret::WebhookSecret,
     source::SourceName,
 };
-use hookproof_infrastructure::{gateway::SettingsSecretGateway, settings::Settings};
 use tokio::sync::OnceCell;
 
-pub(super) struct SecretsOnDemand {
+use super::secrets::SettingsSecretGateway;
+use crate::settings::Settings;
+
+/// Reads a source's secrets when they are first asked for.
+pub struct SecretsOnDemand {
     settings: Settings,
     gateways: BTreeMap<SourceName, OnceCell<SettingsSecretGateway>>,
 }
 
 impl SecretsOnDemand {
-    pub(super) fn new(settings: &Settings) -> Self {
+    /// A gateway that has read nothing yet.
+    pub fn new(settings: &Settings) -> Self {
         let gateways = settings.sources.iter().map(|source| (source.name.clone(), OnceCell::new())).collect();
         Self { settings: settings.clone(), gateways }
     }

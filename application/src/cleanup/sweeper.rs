@@ -1,0 +1,41 @@
+//! Deleting one kind of record, a batch at a time.
+
+use std::{sync::Arc, time::Instant};
+
+use hookproof_domain::{
+    clock::Timestamp,
+    retention::{Expiring, Position, RetentionRepository},
+    store::{StoreError, Transactions},
+};
+
+use super::pace::Pace;
+use crate::transact::transact;
+
+/// Each batch is a transaction of its own, so a sweep may be dropped at any point, and a second changes nothing.
+#[derive(Clone)]
+pub struct Sweeper<Tx> {
+    /// Opens the transaction of each batch.
+    pub transactions: Arc<dyn Transactions<Tx>>,
+    /// Deletes the batches.
+    pub repository: Arc<dyn RetentionRepository<Tx>>,
+}
+
+impl<Tx: Clone + Send + Sync> Sweeper<Tx> {
+    /// Deletes the records of this kind that arrived before `cutoff`, and returns how many.
+    pub(super) async fn sweep(&self, kind: Expiring, cutoff: Timestamp) -> Result<u64, StoreError> {
+        let mut pace = Pace::new(self.repository.newest_receipt().await?);
+        let mut position = Position::default();
+        let mut deleted = 0;
+        loop {
+            let started = Instant::now();
+            let after = &position;
+            let batch = |transaction| async move { self.repository.sweep(&transaction, kind, cutoff, after).await };
+            let swept = transact(&*self.transactions, batch).await?;
+            let took = started.elapsed();
+            deleted += swept.deleted;
+            let Some(next) = swept.next else { return Ok(deleted) };
+            position = next;
+            tokio::time::sleep(pace.rest(took, self.repository.newest_receipt().await?, Instant::now())).await;
+        }
+    }
+}
