@@ -13,14 +13,17 @@ pub(super) struct Pace {
     takes: Duration,
 }
 
-pub(super) const LARGEST_GROUP: usize = 256;
+const LARGEST_GROUP: usize = 256;
 const SMALLEST_GROUP: usize = 4;
 /// The most requests of each kind that wait, however fast the database is.
 const LONGEST_LINE: usize = 8192;
-/// Groups shrink only when they take so long that a request could not wait for one and then be written in another.
-/// Where the time goes to the commit and not to the rows, smaller groups would just store less.
+/// A group that is smaller than this says more about the cost of a commit than about that of its rows.
+const TELLING_GROUP: usize = 16;
+/// Groups grow to what should take this long, if all of the time went to their rows.
+const AIM: Duration = Duration::from_millis(1500);
+/// They shrink only when a request could not wait for one and then be written in another. Where the time goes to the
+/// commit, smaller groups would just store less.
 const TOO_SLOW: Duration = Duration::from_millis(2200);
-const QUICK_ENOUGH: Duration = Duration::from_millis(1500);
 /// However slow the last group was, a request that has only just come gets its chance.
 const SHORTEST_WAIT: Duration = Duration::from_millis(500);
 
@@ -32,12 +35,15 @@ impl Pace {
     /// Notes that a group of this many requests was written, or given up, after this long.
     pub(super) fn note(&mut self, requests: usize, took: Duration) {
         self.takes = took.max((self.takes * 3 + took) / 4);
-        if took > TOO_SLOW {
-            let fitting = requests as f64 * QUICK_ENOUGH.div_duration_f64(took);
-            self.group = self.group.min(fitting as usize).max(SMALLEST_GROUP);
-        } else if took < QUICK_ENOUGH && requests >= self.group {
-            self.group = (self.group * 3 / 2).min(LARGEST_GROUP);
-        }
+        let fitting = (requests as f64 * AIM.div_duration_f64(took)) as usize;
+        let group = if took > TOO_SLOW {
+            fitting.min(self.group)
+        } else if requests >= self.group.min(TELLING_GROUP) {
+            fitting.max(requests + 1)
+        } else {
+            self.group
+        };
+        self.group = group.clamp(SMALLEST_GROUP, LARGEST_GROUP);
     }
 
     pub(super) fn group(&self) -> usize {
@@ -68,6 +74,15 @@ mod tests {
         assert_eq!((pace.group(), pace.room(), pace.longest_wait()), (256, 512, Duration::from_secs(2)));
         pace.note(256, Duration::from_secs(6));
         assert_eq!((pace.group(), pace.room(), pace.longest_wait()), (64, 64, SHORTEST_WAIT));
+    }
+
+    #[test]
+    fn groups_grow_no_further_than_the_cost_of_their_rows_may_allow() {
+        let mut pace = Pace::new(4);
+        pace.note(1, Duration::from_secs(1));
+        assert_eq!(pace.group(), 256);
+        pace.note(30, Duration::from_secs(1));
+        assert_eq!(pace.group(), 45);
     }
 
     #[test]
