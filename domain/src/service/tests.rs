@@ -55,7 +55,7 @@ fn the_four_failures_read_the_same_as_error_values() {
 }
 
 #[test]
-fn signatures_compare_in_constant_time_by_every_byte_and_their_length() {
+fn signatures_compare_by_every_byte_and_their_length() {
     let equal = |offered: &[u8]| {
         bool::from(WebhookSignature::new(offered).unwrap().ct_eq(&WebhookSignature::new(&[0; 32]).unwrap()))
     };

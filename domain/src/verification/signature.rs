@@ -39,12 +39,44 @@ impl WebhookSignature {
 
 impl ConstantTimeEq for WebhookSignature {
     fn ct_eq(&self, other: &Self) -> Choice {
-        self.expose().ct_eq(other.expose())
+        equal(self.expose(), other.expose())
     }
+}
+
+/// For any kind of item, so that it cannot use `==`, and a test can count what it looks at.
+fn equal<Byte: ConstantTimeEq>(offered: &[Byte], expected: &[Byte]) -> Choice {
+    offered.ct_eq(expected)
 }
 
 impl fmt::Debug for WebhookSignature {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("WebhookSignature")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    struct Counted<'a>(u8, &'a Cell<usize>);
+
+    impl ConstantTimeEq for Counted<'_> {
+        fn ct_eq(&self, other: &Self) -> Choice {
+            self.1.update(|looks| looks + 1);
+            self.0.ct_eq(&other.0)
+        }
+    }
+
+    #[test]
+    fn every_byte_is_compared_wherever_the_first_difference_is() {
+        for wrong_at in 0..32 {
+            let looks = Cell::new(0);
+            let offered: Vec<_> = (0..32).map(|index| Counted((index == wrong_at).into(), &looks)).collect();
+            let expected: Vec<_> = (0..32).map(|_| Counted(0, &looks)).collect();
+            assert!(!bool::from(equal(&offered, &expected)));
+            assert_eq!(looks.get(), 32);
+        }
     }
 }
