@@ -20,7 +20,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use actix_web::{App, HttpRequest, HttpServer, web};
+use actix_web::{App, HttpServer};
 use destination::{Destination, FORWARD_SECRET};
 use futures_util::future::join_all;
 use hookproof::{Builder, Hookproof, Settings};
@@ -63,13 +63,6 @@ async fn main() {
             (drained, filled)
         };
         table.row(name, "intake", round).await;
-    }
-    for (events, kib) in [(20_000, 1), (2500, 128)] {
-        let round = async || {
-            let (db, events) = (mysql.database().await, events / share);
-            (inline(&db, events, kib).await, fill(&db, events, kib).await)
-        };
-        table.row(&format!("Inline call, {kib} KiB"), "intake", round).await;
     }
     let name = format!("Pull, with {} completed events stored", 1_000_000 / share);
     if table.wants(&name) {
@@ -155,24 +148,6 @@ async fn handle(db: &Database, events: usize) -> (Vec<String>, Duration) {
     }
     running.shutdown().await;
     (ids, started.elapsed())
-}
-
-/// The rate of a route that makes the inline call, with a handler that does nothing.
-async fn inline(db: &Database, events: usize, kib: usize) -> f64 {
-    let hookproof = host(db).await.build().unwrap();
-    hookproof.migrate().await.unwrap();
-    let route = move |request: HttpRequest, payload: web::Payload| {
-        let hookproof = hookproof.clone();
-        async move { hookproof.receive_http("recruitment", &request, payload, async |_, _| Ok(())).await }
-    };
-    let server = HttpServer::new(move || App::new().default_service(web::to(route.clone())));
-    let server = server.disable_signals().bind("127.0.0.1:0").unwrap();
-    let (address, running) = (server.addrs()[0], server.run());
-    let control = running.handle();
-    tokio::spawn(running);
-    let rate = send(address, events, kib).await;
-    control.stop(false).await;
-    rate
 }
 
 /// The sorted times from sending a request until its queued handler runs, in a host on one thread.

@@ -5,6 +5,7 @@
 mod artifacts;
 mod clock;
 mod database;
+mod distance;
 mod http;
 mod installation;
 mod load;
@@ -23,6 +24,7 @@ pub use artifacts::{binary, example, workspace_root};
 pub use clock::TestClock;
 pub use database::Database;
 pub(crate) use database::on_both_stores;
+pub use distance::Distance;
 pub use http::{Connection, Reply, Request, http_client};
 pub use installation::{ADMIN_TOKEN, Installation, Output};
 pub use load::{Load, RunningLoad};

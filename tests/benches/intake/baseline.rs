@@ -24,11 +24,15 @@ struct Body<'a> {
     event_id: &'a str,
 }
 
-/// Serves until it is killed.
-pub async fn serve(url: &str, address: &str) {
+pub async fn pool(url: &str) -> DatabaseConnection {
     let mut options = ConnectOptions::new(url);
     options.max_connections(32).test_before_acquire(false).sqlx_logging(false);
-    let pool = web::Data::new(sea_orm::Database::connect(options).await.unwrap());
+    sea_orm::Database::connect(options).await.unwrap()
+}
+
+/// Serves until it is killed.
+pub async fn serve(url: &str, address: &str) {
+    let pool = web::Data::new(pool(url).await);
     let app = move || App::new().app_data(pool.clone()).default_service(web::to(accept));
     HttpServer::new(app).bind(address).unwrap().run().await.unwrap();
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
 mod baseline;
+mod inline;
 #[path = "../rig/mod.rs"]
 mod rig;
 mod runs;
@@ -17,32 +18,47 @@ const MILLION: usize = 1_000_000;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    if let [_, role, url, address] = &std::env::args().collect::<Vec<_>>()[..]
-        && role == "serve-baseline"
-    {
-        return baseline::serve(url, address).await;
+    match &std::env::args().collect::<Vec<_>>()[..] {
+        [_, role, url, address] if role == "serve-baseline" => return baseline::serve(url, address).await,
+        [_, role, url, address] if role == "serve-inline" => return inline::serve(url, address).await,
+        _ => {}
     }
-    let (runs, table, clean) = (Runs(rig::mysql().await), Table::start(), Work::default());
+    let runs = Runs::on_server(rig::mysql().await);
+    let table = Table::start();
+    let clean = Work::default();
 
-    for (connections, kib) in [(1, 1), (64, 1), (256, 1), (64, 32)] {
-        let (name, work) = (format!("{kib} KiB, connections: {connections}"), Work { connections, kib, ..clean });
-        table.row(&name, "baseline", async || (runs.on_mysql(work).await, runs.baseline(work).await)).await;
-    }
-    table.row("SQLite", "MySQL", async || (runs.on_sqlite(clean).await, runs.on_mysql(clean).await)).await;
-    for percent in [10, 50, 100] {
-        let (duplicates, forgeries) = (Work { duplicates: percent, ..clean }, Work { forged: percent, ..clean });
-        for (kind, work) in [("duplicates", duplicates), ("forgeries", forgeries)] {
-            let round = async || (runs.on_mysql(work).await, runs.on_mysql(clean).await);
-            table.row(&format!("{percent}% {kind}"), "clean", round).await;
+    for (place, far) in [("Loopback", false), ("1 ms away", true)] {
+        let clean = Work { far, ..clean };
+        for (connections, kib) in [(1, 1), (64, 1), (256, 1), (64, 20), (64, 128)] {
+            let work = Work { connections, kib, ..clean };
+            let round = async || (runs.on_mysql(work).await, runs.baseline(work).await);
+            table.row(&format!("{place}, {kib} KiB, connections: {connections}"), "baseline", round).await;
+        }
+        for (connections, kib) in [(1, 1), (64, 1), (64, 128)] {
+            let work = Work { connections, kib, ..clean };
+            let round = async || (runs.inline(work).await, runs.baseline(work).await);
+            table.row(&format!("{place}, inline call, {kib} KiB, connections: {connections}"), "baseline", round).await;
+        }
+        for percent in [1, 10, 50, 100] {
+            let duplicates = Work { duplicates: percent, ..clean };
+            let forgeries = Work { forged: percent, ..clean };
+            for (kind, work) in [("duplicates", duplicates), ("forgeries", forgeries)] {
+                let round = async || (runs.on_mysql(work).await, runs.on_mysql(clean).await);
+                table.row(&format!("{place}, {percent}% {kind}"), "clean", round).await;
+            }
         }
     }
+    table.row("SQLite", "MySQL", async || (runs.on_sqlite(clean).await, runs.on_mysql(clean).await)).await;
     let round = async || (runs.during_cleanup(MILLION).await, runs.on_mysql(clean).await);
     table.row("During cleanup of a million rows", "clean", round).await;
-    let name = "With a million events stored";
-    if table.wants(name) {
-        let db = runs.migrated().await;
-        seed::stored_events(&db, MILLION).await;
-        table.row(name, "empty", async || (runs.on(&db, clean).await, runs.on_mysql(clean).await)).await;
+    for (pool, mib) in [("4 GiB", 4096), ("128 MiB", 128)] {
+        let name = format!("With a million events stored, buffer pool of {pool}");
+        if table.wants(&name) {
+            let runs = Runs::on_server(rig::mysql_with_buffer_pool(mib).await);
+            let db = runs.migrated().await;
+            seed::stored_events(&db, MILLION).await;
+            table.row(&name, "empty", async || (runs.on(&db, clean).await, runs.on_mysql(clean).await)).await;
+        }
     }
     if table.wants("memory") {
         let [idle, peak] = runs.memory(Work { connections: 256, ..clean }).await.map(|kib| kib as f64 / 1024.0);

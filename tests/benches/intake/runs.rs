@@ -5,10 +5,13 @@ use std::{net::SocketAddr, process::Command, time::Duration};
 use crate::{
     baseline,
     rig::{installation, seed, url},
-    support::{Connection, Database, Load, Port, PrivateMysql, Process, Told, Webhook, eventually},
+    support::{Connection, Database, Distance, Load, Port, PrivateMysql, Process, Told, Webhook, eventually},
 };
 
-pub struct Runs(pub PrivateMysql);
+pub struct Runs {
+    mysql: PrivateMysql,
+    distance: Distance,
+}
 
 /// What the senders send.
 #[derive(Clone, Copy)]
@@ -19,19 +22,25 @@ pub struct Work {
     pub duplicates: usize,
     /// The percentage that is signed with a wrong secret.
     pub forged: usize,
+    /// Whether MySQL is a millisecond away.
+    pub far: bool,
 }
 
 const RUN: Duration = Duration::from_secs(4);
 
 impl Default for Work {
     fn default() -> Self {
-        Self { connections: 64, kib: 1, duplicates: 0, forged: 0 }
+        Self { connections: 64, kib: 1, duplicates: 0, forged: 0, far: false }
     }
 }
 
 impl Runs {
+    pub fn on_server(mysql: PrivateMysql) -> Self {
+        Self { distance: Distance::to(mysql.address(), Duration::from_millis(1)), mysql }
+    }
+
     pub async fn migrated(&self) -> Database {
-        let db = self.0.database().await;
+        let db = self.mysql.database().await;
         prepare(&db).await;
         db
     }
@@ -49,7 +58,7 @@ impl Runs {
     /// hookproof's rate, once it is seen that every accepted event was stored.
     pub async fn on(&self, db: &Database, work: Work) -> f64 {
         let before = db.count("webhook_events").await;
-        let server = installation(db).serve().await;
+        let server = installation(&self.reached(db, work)).serve().await;
         let told = send(server.address(), work).await;
         drop(server);
         assert_eq!(db.count("webhook_events").await - before, told.count(202));
@@ -59,10 +68,16 @@ impl Runs {
     pub async fn baseline(&self, work: Work) -> f64 {
         self.on_scratch(async |db| {
             db.execute(baseline::TABLES).await;
-            let (port, mut command) = (Port::reserve(), Command::new(std::env::current_exe().unwrap()));
-            let _server = Process::spawn(command.args(["serve-baseline", &url(db), &port.address().to_string()]));
-            eventually("the baseline to listen", async || Connection::open(port.address()).await.ok()).await;
-            send(port.address(), work).await.per_second()
+            self.in_role("serve-baseline", db, work).await.per_second()
+        })
+        .await
+    }
+
+    pub async fn inline(&self, work: Work) -> f64 {
+        self.on_scratch(async |db| {
+            let told = self.in_role("serve-inline", db, work).await;
+            assert_eq!(db.count("webhook_events WHERE status = 'completed'").await, told.count(202));
+            told.per_second()
         })
         .await
     }
@@ -90,10 +105,23 @@ impl Runs {
         .await
     }
 
+    /// Sends to this very program, run as a server.
+    async fn in_role(&self, role: &str, db: &Database, work: Work) -> Told {
+        let port = Port::reserve();
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let _server = Process::spawn(command.args([role, &url(&self.reached(db, work)), &port.address().to_string()]));
+        eventually("it to listen", async || Connection::open(port.address()).await.ok()).await;
+        send(port.address(), work).await
+    }
+
+    fn reached(&self, db: &Database, work: Work) -> Database {
+        if work.far { db.through(self.distance.address()) } else { db.clone() }
+    }
+
     async fn on_scratch<T>(&self, run: impl AsyncFnOnce(&Database) -> T) -> T {
         let db = self.migrated().await;
         let result = run(&db).await;
-        self.0.execute(&format!("DROP DATABASE {}; RESET BINARY LOGS AND GTIDS", db.name())).await;
+        self.mysql.execute(&format!("DROP DATABASE {}; RESET BINARY LOGS AND GTIDS", db.name())).await;
         result
     }
 }

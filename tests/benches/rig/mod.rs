@@ -7,7 +7,11 @@ use crate::support::{Database, Installation, PrivateMysql};
 
 /// MySQL's durable defaults, with room for all that a benchmark stores.
 pub async fn mysql() -> PrivateMysql {
-    PrivateMysql::start_with(&["--innodb-buffer-pool-size=4G", "--innodb-redo-log-capacity=2G"]).await
+    mysql_with_buffer_pool(4096).await
+}
+
+pub async fn mysql_with_buffer_pool(mib: usize) -> PrivateMysql {
+    PrivateMysql::start_with(&[&format!("--innodb-buffer-pool-size={mib}M"), "--innodb-redo-log-capacity=2G"]).await
 }
 
 /// The default settings, without TLS to the database.

@@ -2,6 +2,10 @@
 
 mod fixture;
 mod groups;
+mod hostile;
+mod lanes;
+mod overload;
 mod schema;
 mod time;
 mod transactions;
+mod trips;
