@@ -123,8 +123,7 @@ impl Database {
             Pools::Sqlite(pools) => return work(pools.plain()).await,
         };
         let connection = DatabaseConnection::from(pools.connector.pool(Lane::Work));
-        // Without it the history's row would be lost, and reading the history would keep DDL waiting.
-        connection.execute_unprepared("SET autocommit = 1").await?;
+        connection.execute_unprepared(Connector::SESSION).await?;
         let result = work(&connection).await;
         _ = connection.close().await;
         result

@@ -23,6 +23,8 @@ pub struct ServerSettings {
     pub trusted_proxies: Vec<IpNet>,
     /// How long a body may take to arrive.
     pub body_timeout: Duration,
+    /// How long either listener keeps an idle connection.
+    pub keep_alive: Duration,
     /// The most bytes of all bodies that are in memory at once.
     pub max_buffered_bytes: usize,
     /// When refused requests begin to share receipts.
@@ -49,7 +51,8 @@ pub struct AdminSettings {
 
 impl ServerSettings {
     pub(super) fn read(root: &Section) -> Result<Self, SettingsError> {
-        let keys = ["listen", "trusted-proxies", "body-timeout-seconds", "max-buffered-bytes", "flood"];
+        let keys =
+            ["listen", "trusted-proxies", "body-timeout-seconds", "keep-alive-seconds", "max-buffered-bytes", "flood"];
         let section = root.section("server", &keys)?;
         let flood = section.section("flood", &["burst", "per-second"])?;
         let allowance = |name, default| {
@@ -62,6 +65,8 @@ impl ServerSettings {
             listen: listen(&section, 8080)?,
             trusted_proxies: proxies.unwrap_or_default(),
             body_timeout: section.duration("body-timeout-seconds", SECOND, 1..=3600)?.unwrap_or(30 * SECOND),
+            // Longer than load balancers keep theirs, or one would reuse a connection just as it is closed.
+            keep_alive: section.duration("keep-alive-seconds", SECOND, 1..=86_400)?.unwrap_or(920 * SECOND),
             max_buffered_bytes: buffered.unwrap_or(256 << 20),
             flood: FloodSettings { burst: allowance("burst", 100_000)?, per_second: allowance("per-second", 10)? },
         })

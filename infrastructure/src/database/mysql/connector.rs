@@ -33,6 +33,14 @@ pub struct Wire {
 const PREPARED_STATEMENTS: usize = 64;
 
 impl Connector {
+    /// Undoes the server-wide settings that would change what hookproof's statements do.
+    ///
+    /// READ COMMITTED takes no gap locks, which is what keeps claims free of deadlocks. Without autocommit, or with
+    /// chained commits, an idle connection would hold a transaction, and keep DDL and a switch of primary waiting.
+    pub const SESSION: &str = "SET SESSION transaction_isolation = 'READ-COMMITTED', autocommit = 1, \
+        completion_type = 'NO_CHAIN', sql_safe_updates = 0, sql_select_limit = 18446744073709551615, \
+        sql_big_selects = 1, sql_auto_is_null = 0, unique_checks = 1";
+
     /// A pool of one connection. sqlx logs whole statements, and intake's hold bodies, so its logging is off.
     pub fn pool(&self, lane: Lane) -> MySqlPool {
         let (pool, options) = match self {
@@ -47,11 +55,9 @@ impl Connector {
     /// Connects, trying again for a while if the server is not listening.
     pub async fn connect(&self, lane: Lane) -> sqlx::Result<Wire> {
         let mut connection = self.pool(lane).acquire().await?.detach();
-        // READ COMMITTED takes no gap locks, which is what keeps claims free of deadlocks. Without autocommit, a
-        // plain read would leave a transaction open.
         let setup = format!(
-            "SET SESSION transaction_isolation = 'READ-COMMITTED', autocommit = 1{}; \
-             SELECT @@server_uuid, CONNECTION_ID(), CAST(@@max_allowed_packet AS UNSIGNED)",
+            "{}{}; SELECT @@server_uuid, CONNECTION_ID(), CAST(@@max_allowed_packet AS UNSIGNED)",
+            Self::SESSION,
             self.time_limits(lane)
         );
         let rows = sqlx::raw_sql(AssertSqlSafe(setup)).fetch_all(&mut connection).await?;

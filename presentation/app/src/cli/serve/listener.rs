@@ -46,8 +46,6 @@ pub enum OnClose {
 const LAST_CALL: Duration = Duration::from_millis(250);
 /// How long requests in flight get to finish.
 const FINISH_SECONDS: u64 = 20;
-/// Longer than the idle time of common proxies, which would otherwise reuse a connection just as it is closed.
-const KEEP_ALIVE: Duration = Duration::from_secs(75);
 /// How long the rest of a refused body is discarded, so that closing does not reset the answer away.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -56,6 +54,7 @@ impl Listener {
     pub fn start(
         key: &str,
         address: SocketAddr,
+        keep_alive: Duration,
         on_close: OnClose,
         routes: impl Fn(&mut ServiceConfig) + Clone + Send + 'static,
     ) -> anyhow::Result<Self> {
@@ -87,7 +86,7 @@ impl Listener {
                     let stopping = stopping.clone();
                     async move { stopping.notified().await }
                 })
-                .keep_alive(KEEP_ALIVE)
+                .keep_alive(keep_alive)
                 .h1_allow_half_closed(on_close == OnClose::Finish)
                 .client_disconnect_timeout(LINGER)
                 .h1(map_config(app(), |()| AppConfig::default()));

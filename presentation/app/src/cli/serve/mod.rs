@@ -87,6 +87,7 @@ struct Listeners {
 impl Listeners {
     /// Intake is bound last, so that no sender is served by an instance that then fails to start.
     fn start(hookproof: &Hookproof, settings: &Settings) -> anyhow::Result<Self> {
+        let keep_alive = settings.server.keep_alive;
         let routes = hookproof.clone();
         let admin_routes = move |config: &mut web::ServiceConfig| {
             config.route("/", web::get().to(console::entrance));
@@ -95,12 +96,13 @@ impl Listeners {
         let admin = settings
             .admin
             .as_ref()
-            .map(|admin| Listener::start("admin.listen", admin.listen, OnClose::Drop, admin_routes));
+            .map(|admin| Listener::start("admin.listen", admin.listen, keep_alive, OnClose::Drop, admin_routes));
         let admin = admin.transpose()?;
         let routes = hookproof.clone();
-        let intake = Listener::start("server.listen", settings.server.listen, OnClose::Finish, move |config| {
-            routes.services().intake.mount_whole_port(config);
-        })?;
+        let intake =
+            Listener::start("server.listen", settings.server.listen, keep_alive, OnClose::Finish, move |config| {
+                routes.services().intake.mount_whole_port(config);
+            })?;
         for (name, listener) in admin.iter().map(|admin| ("admin", admin)).chain([("intake", &intake)]) {
             tracing::info!(listener = name, address = %listener.address, "listening");
         }
