@@ -42,7 +42,7 @@ pub(crate) use template::Part;
 pub use template::Template;
 
 use self::{boundaries::Boundaries, kept_context::KeptContext};
-use crate::{event::UnsignedPart, request::WebhookRequest, secret::WebhookSecret, verification::JsonPaths};
+use crate::{event::UnsignedPart, secret::WebhookSecret, verification::JsonPaths};
 
 /// How a sender signs: a definition that was found safe.
 #[derive(Debug)]
@@ -150,24 +150,6 @@ impl Scheme {
             true if secret.text().expose_secret().trim().is_empty() => Err(SecretError::Empty),
             true => Ok(()),
         }
-    }
-
-    /// The request with only the headers that are needed to examine it again, and never a credential.
-    pub fn essentials(&self, request: &WebhookRequest) -> WebhookRequest {
-        let needed: Vec<_> = self.definition.event_fields().flat_map(Selector::headers).collect();
-        let kept = self.context.headers(request.headers()).kept;
-        let is_needed = |name: &str| {
-            let mut names = needed.iter().copied().chain(kept.iter().map(|(name, _)| name));
-            names.any(|own| own.eq_ignore_ascii_case(name)) && !safety::is_credential(name)
-        };
-        let headers = request.headers().iter().filter(|(name, _)| is_needed(name)).collect();
-        let mut places = self.definition.event_fields().flat_map(Selector::places);
-        let reads_query = self.needs_public_url() || places.any(|place| matches!(place, Place::Query(_)));
-        WebhookRequest::new(headers, request.body().clone()).with_method(request.method()).with_query(if reads_query {
-            request.query()
-        } else {
-            ""
-        })
     }
 
     /// What the signature leaves out of an event that has no id.

@@ -148,6 +148,6 @@ fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Resu
     Ok(())
 }
 
-pub(super) fn is_credential(header: &str) -> bool {
+fn is_credential(header: &str) -> bool {
     CREDENTIAL_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(header))
 }

@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 use hookproof_domain::{
     diagnosis::{Case, Cause, Explanation, Suspect, explain},
-    receipt::{Outcome, Receipt},
+    kept_rejection::KeptRejection,
+    receipt::Receipt,
     scheme::Scheme,
     secret::WebhookSecret,
 };
@@ -35,7 +36,8 @@ fn explained_later(then: &Receiver, today: &Receiver, others: &[&Receiver], requ
     let skew_seconds = then.examine(request).facts.skew_seconds;
     let receipt =
         Receipt { detail: Some(detail), skew_seconds, ..Receipt::new(now(), then.source.name.to_string(), outcome) };
-    let kept = (outcome == Outcome::SignatureMismatch).then(|| then.source.scheme.essentials(&arrived(request)));
+    let kept = KeptRejection::may_be_our_mistake(outcome)
+        .then(|| KeptRejection::new(&receipt, &arrived(request), Some(&then.source.scheme)).request);
     let suspects: Vec<_> =
         [&today].into_iter().chain(others).map(|it| Suspect { source: &it.source, secrets: &it.secrets }).collect();
     let explanation =

@@ -4,7 +4,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signer as _;
 use hookproof_domain::{
     event::UnsignedPart,
-    receipt::Outcome,
+    kept_rejection::KeptRejection,
+    receipt::{Outcome, Receipt},
     scheme::{Scheme, SecretError, SignError, Signer},
     secret::WebhookSecret,
     service::{authenticate, examine},
@@ -138,8 +139,9 @@ fn what_is_kept_of_a_rejection_verifies_again_and_an_event_keeps_no_signature() 
         let request =
             genuine.clone().header("Authorization", "Basic eA==").header("Cookie", "a=b").header("X-Other", "1");
         let Receiver { source, secrets } = &Receiver::of(name);
-        let kept = source.scheme.essentials(&arrived(&request));
-        assert_eq!(kept.headers(), arrived(&genuine).headers(), "{name}");
+        let receipt = Receipt::new(now(), name.to_owned(), Outcome::SignatureMismatch);
+        let kept = KeptRejection::new(&receipt, &arrived(&request), Some(&source.scheme)).request;
+        assert_eq!(kept.headers(), arrived(&genuine.header("X-Other", "1")).headers(), "{name}");
         assert!(authenticate(source, &kept, secrets, Default::default(), now()).is_ok(), "{name}");
 
         let event = Receiver::of(name).accept(&request);
