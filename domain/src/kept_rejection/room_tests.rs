@@ -14,13 +14,14 @@ const LARGEST: u64 = 64;
 struct Store {
     room: Room,
     rows: BTreeMap<Id, (IpAddr, u64)>,
+    used: u64,
     offered: i64,
     written: u64,
 }
 
 impl Store {
     fn new() -> Self {
-        Self { room: Room::new(SIZE), rows: BTreeMap::new(), offered: 0, written: 0 }
+        Self { room: Room::new(SIZE), rows: BTreeMap::new(), used: 0, offered: 0, written: 0 }
     }
 
     /// Returns whether the row was written, and checks what gave way for it.
@@ -28,22 +29,19 @@ impl Store {
         self.offered += 1;
         let row = Footprint::new(Id::from_parts(at(self.offered), [0; 8]), Some(address), bytes);
         if !self.room.admits(&row) {
-            assert!(self.used() >= SIZE, "refused with room to spare");
+            assert!(self.used >= SIZE, "refused with room to spare");
             return false;
         }
         self.room.add(row);
         self.rows.insert(row.id, (address, bytes));
+        self.used += bytes;
         self.written += bytes;
         for displaced in self.room.trim() {
             assert_ne!(displaced.id, row.id, "written only to give way");
-            self.rows.remove(&displaced.id).unwrap();
+            self.used -= self.rows.remove(&displaced.id).unwrap().1;
         }
-        assert!(self.used() < SIZE + LARGEST);
+        assert!(self.used < SIZE + LARGEST);
         true
-    }
-
-    fn used(&self) -> u64 {
-        self.rows.values().map(|(_, bytes)| bytes).sum()
     }
 
     fn share(&self, address: IpAddr) -> u64 {
@@ -67,7 +65,9 @@ fn junk(strangers: u8) -> impl Strategy<Value = Vec<(u8, u64, usize)>> {
 
 fn send(store: &mut Store, (stranger, bytes, count): (u8, u64, usize)) {
     for _ in 0..count {
-        store.offer(address(stranger), bytes);
+        if !store.offer(address(stranger), bytes) {
+            return;
+        }
     }
 }
 
@@ -107,7 +107,7 @@ proptest! {
         let mut before = None;
         while before.replace(store.written) != Some(store.written) {
             junk.iter().for_each(|run| send(&mut store, *run));
-            prop_assert!(store.written <= 16 * SIZE);
+            prop_assert!(store.written <= 8 * SIZE);
         }
     }
 }
@@ -122,7 +122,7 @@ fn within_one_address_the_largest_give_way() {
     assert!((0..100).all(|_| store.offer(address(1), 2)));
 
     let count = |size| store.rows.values().filter(|(_, bytes)| *bytes == size).count();
-    assert_eq!([count(LARGEST), count(8), count(2)], [12, 14, 100]);
+    assert_eq!([count(LARGEST), count(8), count(2)], [11, 15, 100]);
 }
 
 #[test]

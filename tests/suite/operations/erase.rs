@@ -8,6 +8,7 @@ use super::rig::*;
 use crate::support::*;
 
 on_both_stores!(
+    requests_that_went_astray_are_erased_too,
     erasure_clears_the_content_and_keeps_the_identity,
     rejections_are_erased_even_where_no_event_matches,
     the_rejected_copies_of_an_erased_event_go_with_it,
@@ -103,8 +104,6 @@ async fn an_erasure_that_races_a_recovery_leaves_nothing(db: Database) {
     assert_eq!((erased.erased, erased.erased + erased.kept_rejections), (recovered.recovered, 600));
     assert_eq!((db.count("webhook_event_bodies").await, rig.kept().await), (0, 0));
 }
-
-on_both_stores!(requests_that_went_astray_are_erased_too);
 
 async fn requests_that_went_astray_are_erased_too(db: Database) {
     let rig = Rig::on(&db).await;
