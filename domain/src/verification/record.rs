@@ -67,6 +67,11 @@ impl Verification {
         self.webhook.as_ref()
     }
 
+    /// What the receipt will remark if the request passes step 4, such as why its id could not be read.
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
     /// The payload's schema version, which is logged and not stored.
     pub fn schema_version(&self) -> Option<&str> {
         self.schema_version.as_deref()

@@ -1,12 +1,9 @@
 //! Multi-row statements.
 
 use hookproof_domain::store::StoreError;
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryTrait, Statement, Value,
-    sea_query::IntoCondition,
-};
+use sea_orm::{ColumnTrait, DbBackend, Statement, Value};
 
-use super::{Transaction, Writer, store_error};
+use super::writer::Writer;
 
 /// The most bytes in a statement of several rows. A larger row goes alone.
 pub(crate) const STATEMENT_BYTES: usize = 1 << 20;
@@ -39,23 +36,6 @@ pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
         transaction.write(statement).await?;
     }
     Ok(())
-}
-
-/// Deletes the rows that a condition on the primary key names, and returns how many.
-///
-/// Left to itself, MySQL scans a small table instead of using the key, and so waits for every row that another
-/// transaction holds.
-pub(crate) async fn delete<Entity: EntityTrait>(
-    transaction: &Transaction,
-    keys: impl IntoCondition,
-) -> Result<u64, StoreError> {
-    let mut statement = Entity::delete_many().filter(keys).build(transaction.get_database_backend());
-    if statement.db_backend == DbBackend::MySql {
-        let table = Entity::default().table_name();
-        let hinted = format!("DELETE {table} FROM {table} FORCE INDEX (PRIMARY)");
-        statement.sql = statement.sql.replacen(&format!("DELETE FROM `{table}`"), &hinted, 1);
-    }
-    Ok(transaction.execute_raw(statement).await.map_err(store_error)?.rows_affected())
 }
 
 /// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.

@@ -17,7 +17,7 @@ use super::receipts::{TOTAL, completed, expression};
 use crate::{
     database::{
         Connection, Marker, Transaction, bulk,
-        sql::{Index, RECEIPTS, time},
+        sql::{Index, RECEIPTS, TALLIES, time},
         store_error,
     },
     entity::{
@@ -54,7 +54,7 @@ impl TallyRepository<Transaction> for SqlTallies {
     }
 
     async fn replace(&self, transaction: &Transaction, since: Timestamp, tallies: &[Tally]) -> Result<(), StoreError> {
-        bulk::delete::<Entity>(transaction, Column::Minute.gte(time(since))).await?;
+        TALLIES.delete(transaction).and("minute >=", Some(time(since))).execute(transaction).await?;
         let row = |tally: &Tally| {
             [
                 (Column::Minute, time(tally.start)),

@@ -80,6 +80,9 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     if let Some(configured) = differing_url(source, called) {
         writeln!(out, "note: the source's public-url, {configured}, was used in place of {called}")?;
     }
+    if let Some(note) = verification.note() {
+        writeln!(out, "note: {note}")?;
+    }
     match verification.reception() {
         Reception::InvalidPayload(_) => writeln!(out, "note: the server would refuse the payload: {detail}")?,
         Reception::Handshake(_) => writeln!(out, "note: the server would answer this as a handshake")?,
