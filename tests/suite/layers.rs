@@ -4,18 +4,18 @@ use std::{collections::BTreeSet, process::Command};
 
 use crate::support::workspace_root;
 
-/// Every crate that is linked into the package, without its default features: a line of `name vVERSION features`.
-fn tree(package: &str) -> String {
+/// Every crate that is linked into the package under this flag for its features: a line of `name vVERSION features`.
+fn tree(package: &str, features: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p} {f}"]);
-    cargo.args(["--no-default-features", "--package", package]);
+    cargo.args([features, "--package", package]);
     let tree = cargo.current_dir(workspace_root()).output().unwrap();
     assert!(tree.status.success(), "{}", String::from_utf8_lossy(&tree.stderr));
     String::from_utf8(tree.stdout).unwrap()
 }
 
 fn dependencies(package: &str) -> BTreeSet<String> {
-    tree(package).lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
+    tree(package, "--no-default-features").lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
 }
 
 #[track_caller]
@@ -47,7 +47,8 @@ fn the_library_alone_pulls_in_neither_the_command_line_nor_the_console() {
 /// Cargo builds a crate once, with the features that any dependent asks for, so these would reach a host's own code.
 #[test]
 fn the_library_turns_on_no_feature_that_changes_how_a_hosts_crates_behave() {
-    assert_free_of("hookproof", &["reqwest", "aws-lc", "native-tls"]);
+    let tree = tree("hookproof", "--all-features");
+    assert!(!tree.lines().any(|line| ["reqwest", "aws-lc", "native-tls"].iter().any(|name| line.starts_with(name))));
     let unwanted: [(&str, &[&str]); 9] = [
         ("actix-web", &["compress-brotli", "compress-gzip", "compress-zstd", "http2", "unicode"]),
         ("config", &["preserve_order"]),
@@ -59,7 +60,6 @@ fn the_library_turns_on_no_feature_that_changes_how_a_hosts_crates_behave() {
         ("toml", &["preserve_order", "unbounded"]),
         ("tracing", &["log-always", "max_level_", "release_max_level_"]),
     ];
-    let tree = tree("hookproof");
     for (name, unwanted) in unwanted {
         let line = tree.lines().find(|line| line.starts_with(&format!("{name} v"))).expect(name);
         let mut features = line.split([' ', ',']).skip(2);

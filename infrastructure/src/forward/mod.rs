@@ -4,6 +4,7 @@ mod answer;
 mod client;
 mod context;
 mod failure;
+mod once;
 mod request;
 mod trace;
 
@@ -18,6 +19,7 @@ use hookproof_domain::{
 use http_body_util::{BodyExt, Limited};
 use tokio::time::timeout;
 
+pub use self::once::{PostError, post_once};
 use self::{client::Endpoint, request::Requests};
 use crate::{
     gateway::LiveSecret,

@@ -74,9 +74,6 @@ Exit codes:
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // Fails only if a provider is installed already.
-    #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(half_the_cores()).enable_all().build();
     let result = runtime.map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(run(cli));

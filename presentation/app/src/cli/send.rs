@@ -14,13 +14,15 @@ use hookproof_domain::{
     clock::{Clock, SystemClock, Timestamp},
     gateway::WebhookSecretGateway,
     gzip,
-    request::WebhookRequest,
     scheme::{Labels, Signer},
     secret::WebhookSecret,
     source::Source,
 };
-use hookproof_infrastructure::gateway::SettingsSecretGateway;
-use reqwest::{Client, Url, redirect::Policy};
+use hookproof_infrastructure::{
+    forward::{PostError, post_once},
+    gateway::SettingsSecretGateway,
+};
+use url::Url;
 
 use super::{Context, verify::read_body};
 
@@ -62,7 +64,15 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut url = args.to.map_or_else(|| local_url(settings.server.listen), Ok)?;
     url.set_path(&format!("{}/webhooks/{}", url.path().trim_end_matches('/'), source.name));
     url.set_query(Some(request.query()).filter(|query| !query.is_empty()));
-    let reply = post(url, &request).await?;
+    let encoding = gzip::is_compressed(request.body()).then_some(("content-encoding", &b"gzip"[..]));
+    let headers = request.headers().iter().chain(encoding).collect();
+    let reply = post_once(&url, &headers, request.body().clone(), TIMEOUT).await.map_err(|error| match error {
+        PostError::Unanswered(_) => {
+            let origin = url.origin().ascii_serialization();
+            anyhow::Error::new(error).context(format!("no answer from {origin}; is `hookproof serve` running there?"))
+        }
+        other => other.into(),
+    })?;
 
     let status = reply.status();
     writeln!(anstream::stdout(), "{status}")?;
@@ -70,7 +80,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     for (name, value) in reply.headers().iter().filter(|(name, _)| name.as_str().starts_with("hookproof-")) {
         writeln!(anstream::stdout(), "{name}: {}", value.as_bytes().escape_ascii())?;
     }
-    let answer = reply.text().await.context("the server's answer broke off")?;
+    let answer = String::from_utf8_lossy(reply.body());
     writeln!(anstream::stdout(), "{}", answer.trim_end())?;
     if status.is_success() {
         return Ok(ExitCode::SUCCESS);
@@ -85,24 +95,6 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 fn signer(source: &Source, secrets: &[WebhookSecret], now: Timestamp) -> anyhow::Result<Signer> {
     let signers = secrets.iter().filter(|secret| secret.is_live(now)).map(|secret| Signer::new(source, secret));
     Ok(signers.reduce(Result::or).context("every secret is past its `not-after`")??)
-}
-
-async fn post(url: Url, request: &WebhookRequest) -> anyhow::Result<reqwest::Response> {
-    // A signed request goes to the named server only: not through a proxy from the environment, nor on to a redirect.
-    let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(TIMEOUT);
-    // Plain HTTP must work on a machine that has no certificate store.
-    let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
-    let origin = url.origin().ascii_serialization();
-    let post = client.build()?.post(url).body(request.body().clone());
-    let post = request.headers().iter().fold(post, |post, (name, value)| post.header(name, value));
-    let post = if gzip::is_compressed(request.body()) { post.header("content-encoding", "gzip") } else { post };
-    post.send().await.map_err(|error| {
-        let what = match error.is_builder() {
-            true => "an id or type cannot be sent as a header".into(),
-            false => format!("no answer from {origin}; is `hookproof serve` running there?"),
-        };
-        anyhow::Error::new(error.without_url()).context(what)
-    })
 }
 
 /// A server that listens on every address is reached on loopback.
