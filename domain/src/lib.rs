@@ -1,9 +1,11 @@
 //! The rules of hookproof: how a webhook is verified, what is recorded of it, and the ports that storage fills.
 //!
-//! This crate knows no runtime, SQL or HTTP.
+//! This crate knows no runtime, SQL or HTTP. Its files import each other one way only: values and [`crypto`], then
+//! [`scheme`], then [`verification`], then the [`service`].
 
 pub mod clock;
 pub mod content;
+pub mod crypto;
 pub mod diagnosis;
 pub mod event;
 pub mod gateway;
@@ -12,6 +14,7 @@ pub mod history;
 pub mod id;
 pub mod identity;
 pub mod inbox;
+mod json;
 pub mod kept_rejection;
 pub mod nonce;
 pub mod queue;
@@ -22,6 +25,7 @@ pub mod retry;
 pub mod scheme;
 pub mod secret;
 pub mod service;
+pub mod signing;
 pub mod source;
 pub mod store;
 pub mod text;

@@ -5,6 +5,9 @@ use std::{fmt, sync::OnceLock};
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
+/// The headers that may hold a trace id, in the order in which they are tried.
+pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-request-id", "x-correlation-id"];
+
 /// A request's method, query, headers and exact body. `Debug` shows none of the values.
 #[derive(Clone)]
 pub struct WebhookRequest {

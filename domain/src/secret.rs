@@ -10,7 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use crate::{
     clock::Timestamp,
-    scheme::{Key, Method, SecretError},
+    crypto::{Key, Method, SecretError},
 };
 
 /// A shared secret or a sender's public key, as text. The scheme decides how it is decoded.

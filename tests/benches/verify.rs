@@ -10,9 +10,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::Utc;
 use hmac::{Hmac, KeyInit, Mac};
 use hookproof_domain::{
-    scheme::{Scheme, Signer},
+    scheme::Scheme,
     secret::WebhookSecret,
     service::{authenticate, examine},
+    signing::Signer,
     source::Source,
     verification::Verdict,
 };

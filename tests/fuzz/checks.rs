@@ -9,9 +9,10 @@ use hookproof_domain::{
     gzip,
     identity::Identity,
     request::WebhookRequest,
-    scheme::{Adjustments, EqualBodies, Scheme, Signer},
+    scheme::{Adjustments, EqualBodies, Scheme},
     secret::WebhookSecret,
     service::examine,
+    signing::Signer,
     source::Source,
     verification::{Verdict, VerifiedWebhook},
 };

@@ -8,6 +8,7 @@ mod cleanup;
 mod commands;
 mod delivery;
 mod faults;
+mod imports;
 mod intake;
 mod layers;
 mod observability;

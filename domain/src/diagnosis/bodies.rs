@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::Cause;
-use crate::verification::{skip_space, split_value, without_mark};
+use crate::json::{skip_space, split_value, without_mark};
 
 /// Above this size only the layout of JSON is varied, and not its escapes or key order.
 const THOROUGH_BYTES: usize = 1 << 20;

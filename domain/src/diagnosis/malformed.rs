@@ -4,8 +4,9 @@ use strum::VariantArray;
 
 use super::{Cause, Explanation, recovery};
 use crate::{
+    crypto::Encoding,
     request::WebhookRequest,
-    scheme::{Encoding, Scheme},
+    scheme::Scheme,
     source::Source,
     verification::{Claim, OTHER_ENCODING, OTHER_SCHEME, Reader},
 };

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{Cause, Explanation, Suspect, bodies, recovery, recovery_from, secrets, verifies_now};
 use crate::{
     clock::Timestamp,
+    crypto::Key,
     request::WebhookRequest,
-    scheme::Key,
     secret::WebhookSecret,
     service::authenticate,
     source::Source,

@@ -5,7 +5,7 @@ use strum::VariantArray;
 
 use super::Cause;
 use crate::{
-    scheme::{Encoding, Key, Method},
+    crypto::{Encoding, Key, Method},
     secret::WebhookSecret,
 };
 

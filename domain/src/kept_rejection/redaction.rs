@@ -6,9 +6,10 @@ use sha2::{Digest, Sha256};
 use strum::VariantArray;
 
 use crate::{
+    crypto::{Encoding, WebhookSignature},
     request::{Headers, WebhookRequest},
-    scheme::{Encoding, Place, Scheme, Selector, Sensitive},
-    verification::{Reader, WebhookSignature},
+    scheme::{Place, Scheme, Selector, Sensitive},
+    verification::Reader,
 };
 
 /// The ways of HTTP authentication whose value opens any request.
@@ -77,7 +78,8 @@ fn is_signature(scheme: &Scheme, name: &str, value: &[u8]) -> bool {
     reader.items().into_iter().flatten().any(|item| {
         scheme.signature_methods.iter().any(|method| {
             let text = item.strip_prefix(method.prefix.as_bytes()).or(rule.prefix_optional.then_some(item));
-            let mut decoded = encodings.iter().filter_map(|encoding| WebhookSignature::decode(text?, *encoding));
+            let mut decoded =
+                encodings.iter().filter_map(|encoding| WebhookSignature::decode(text?.trim_ascii_start(), *encoding));
             decoded.any(|signature| method.algorithm.signature_bytes().contains(&signature.expose().len()))
         })
     })

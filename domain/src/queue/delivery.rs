@@ -9,8 +9,8 @@ use crate::{
     content::Content,
     event::Event,
     gzip::{self, GzipError},
+    json::without_mark,
     request::Headers,
-    verification::without_mark,
 };
 
 /// What even the smallest gzip body may inflate to: the largest body of any preset.

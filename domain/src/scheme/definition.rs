@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::{
-    Algorithm, Alternative, DigestRule, EqualBodies, Handshake, KeyFormat, Pattern, PayloadRules, Reply, SampleRule,
-    Selector, SignatureRule, Template, TimestampRule, TypedSubject, UrlRules,
+    Alternative, DigestRule, EqualBodies, Handshake, Part, Pattern, PayloadRules, Place, Reply, SampleRule, Selector,
+    SignatureRule, Template, TimestampRule, TypedSubject, UrlRules,
 };
+use crate::crypto::{Algorithm, KeyFormat};
 
 /// How a sender signs, before it is checked. [`Scheme::new`](super::Scheme::new) checks it.
 #[derive(Debug, Clone, Deserialize)]
@@ -80,6 +81,26 @@ pub struct SchemeDefinition {
 }
 
 impl SchemeDefinition {
+    /// Whether changing the field's value breaks the signature.
+    pub(crate) fn covers(&self, selector: &Selector) -> bool {
+        let time = self.timestamp.iter().filter(|_| self.signed.has(&Part::Timestamp)).map(|time| &time.from);
+        let signed: Vec<_> = self.signed.fields().map(|(field, _)| field).chain(time).collect();
+        // One of several places is signed only when those before it are empty, so it does not count by itself.
+        let covers_place = |place: &Place| match place {
+            Place::Body(_) | Place::Form(_) if self.signed.covers_body() => true,
+            Place::Query(_) if self.signed.has(&Part::Url) => true,
+            _ => signed.iter().any(|field| field.places() == std::slice::from_ref(place)),
+        };
+        signed.contains(&selector) || selector.places().iter().all(covers_place)
+    }
+
+    /// Whether no event can lack an id.
+    pub(super) fn always_has_id(&self) -> bool {
+        let Some(id) = self.id.as_ref().filter(|_| self.sample.is_none()) else { return false };
+        let is_id = |field: &Selector| field.places().iter().all(|place| id.places().contains(place));
+        self.payload.require_id || self.payload.id_equals.is_some() || self.required_fields().any(is_id)
+    }
+
     /// The fields that are stored or shown, each with its key.
     pub(crate) fn recorded_fields(&self) -> impl Iterator<Item = (&'static str, &Selector)> {
         [

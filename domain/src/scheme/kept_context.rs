@@ -2,8 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Pattern, Place, SchemeDefinition, SchemeError, Selector, Sensitive, safety::demand, selector};
-use crate::{request::Headers, verification::TRACE_HEADERS};
+use super::{Pattern, Place, SchemeDefinition, SchemeError, Selector, Sensitive, error::demand, selector};
+use crate::request::{Headers, TRACE_HEADERS};
 
 /// The most that an event keeps of headers, and of its query. A forward sends both as headers.
 pub(crate) const KEPT_CONTEXT_BYTES: usize = 8 << 10;

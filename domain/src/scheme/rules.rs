@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Algorithm, Encoding, KeyFormat, Pattern, Selector};
+use super::{Pattern, Selector};
+use crate::crypto::{Algorithm, Encoding, KeyFormat};
 
 /// Where the signatures are, and how they are written.
 #[derive(Debug, Clone, Deserialize)]
@@ -147,4 +148,14 @@ fn yes() -> bool {
 
 fn ok() -> u16 {
     200
+}
+
+/// A fixed answer to new events and duplicates alike.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Reply {
+    /// The body's media type. An empty body needs none.
+    pub content_type: Option<String>,
+    /// The body.
+    pub body: String,
 }

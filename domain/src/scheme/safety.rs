@@ -1,44 +1,19 @@
 //! The checks that keep a definition from trusting what its signature does not cover.
 
-use super::{Handshake, Part, Place, SchemeDefinition, SchemeError, Selector, identity_rules, reply};
+use super::{Handshake, Part, Place, SchemeDefinition, SchemeError, Selector, error::demand, identity_checks};
 
 /// Headers that carry a sender's credentials. They are never stored.
 const CREDENTIAL_HEADERS: [&str; 3] = ["authorization", "proxy-authorization", "cookie"];
-
-macro_rules! demand {
-    ($condition:expr, $($why:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(SchemeError(format!($($why)+)));
-        }
-    };
-}
-pub(super) use demand;
 
 pub(super) fn check(definition: &SchemeDefinition) -> Result<(), SchemeError> {
     check_signature(definition)?;
     check_time(definition)?;
     check_fields(definition)?;
     definition.handshakes.iter().try_for_each(|handshake| check_handshake(definition, handshake))?;
-    identity_rules::check(definition)?;
-    reply::check(definition)?;
+    identity_checks::check(definition)?;
+    check_reply(definition)?;
     demand!(definition.max_body_bytes != Some(0), "`max-body-bytes` must be above 0");
     Ok(())
-}
-
-impl SchemeDefinition {
-    /// Whether changing the field's value breaks the signature.
-    pub(crate) fn covers(&self, selector: &Selector) -> bool {
-        let time = self.timestamp.iter().filter(|_| self.signed.has(&Part::Timestamp)).map(|time| &time.from);
-        let signed: Vec<_> = self.signed.fields().map(|(field, _)| field).chain(time).collect();
-        // One of several places is signed only when those before it are empty, so it does not count by itself.
-        let covers_place = |place: &Place| match place {
-            Place::Body(_) | Place::Form(_) if self.signed.covers_body() => true,
-            Place::Query(_) if self.signed.has(&Part::Url) => true,
-            _ => signed.iter().any(|field| field.places() == std::slice::from_ref(place)),
-        };
-        signed.contains(&selector) || selector.places().iter().all(covers_place)
-    }
 }
 
 fn check_signature(definition: &SchemeDefinition) -> Result<(), SchemeError> {
@@ -129,7 +104,7 @@ fn check_fields(definition: &SchemeDefinition) -> Result<(), SchemeError> {
 
 fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Result<(), SchemeError> {
     let is_signed = !handshake.unsigned && handshake.verify_token.is_none();
-    demand!(reply::is_success(handshake.status), "a handshake's `status` must be from 200 to 299");
+    demand!(is_success(handshake.status), "a handshake's `status` must be from 200 to 299");
     demand!(
         !is_signed || [&handshake.when].into_iter().chain(&handshake.unless).all(|field| definition.covers(field)),
         "the signature does not cover a handshake's `when` or `unless`, so an event could be passed off as one"
@@ -150,4 +125,26 @@ fn check_handshake(definition: &SchemeDefinition, handshake: &Handshake) -> Resu
 
 fn is_credential(header: &str) -> bool {
     CREDENTIAL_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(header))
+}
+
+fn check_reply(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    demand!(
+        definition.success_status.is_none_or(is_success),
+        "`success-status` must be from 200 to 299, or the sender takes a stored event for a failure"
+    );
+    let Some(reply) = &definition.reply else { return Ok(()) };
+    let is_media_type = |text: &str| text.contains('/') && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    demand!(
+        reply.content_type.as_deref().map_or(reply.body.is_empty(), is_media_type),
+        "`reply` needs a `content-type` such as \"text/xml\""
+    );
+    demand!(
+        reply.body.is_empty() || !matches!(definition.success_status, Some(204 | 205)),
+        "an answer of this `success-status` has no body; empty `reply.body`, or set `success-status = 200`"
+    );
+    Ok(())
+}
+
+fn is_success(status: u16) -> bool {
+    (200..300).contains(&status)
 }

@@ -4,11 +4,7 @@ use chrono::{DateTime, TimeDelta};
 use subtle::ConstantTimeEq;
 
 use super::*;
-use crate::{
-    receipt::Outcome,
-    scheme::{Scheme, Signer},
-    verification::WebhookSignature,
-};
+use crate::{crypto::WebhookSignature, receipt::Outcome, scheme::Scheme, signing::Signer};
 
 const NOW: Timestamp = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
 

@@ -2,10 +2,10 @@
 
 use strum::VariantArray;
 
-use super::{WebhookSignature, found::Value, message::Message, reader::Reader, time::SignedTime};
+use super::{found::Value, message::Message, reader::Reader, time::SignedTime};
 use crate::{
+    crypto::{Encoding, Method, WebhookSignature},
     nonce::Nonce,
-    scheme::{Encoding, Method},
 };
 
 /// In a detail: the header names are another scheme's, whose name follows.

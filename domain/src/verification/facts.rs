@@ -2,13 +2,10 @@
 
 use super::{Facts, identity::SignedId, reader::Reader};
 use crate::{
-    request::Headers,
+    request::{Headers, TRACE_HEADERS},
     scheme::{Pattern, Selector},
     text,
 };
-
-/// The headers that may hold a trace id, in the order in which they are tried.
-pub(crate) const TRACE_HEADERS: [&str; 4] = ["traceparent", "x-trace-id", "x-request-id", "x-correlation-id"];
 
 /// Adds the fields that do not depend on the verdict.
 pub(crate) fn read(reader: &Reader<'_>, facts: &mut Facts) {

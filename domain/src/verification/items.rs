@@ -5,8 +5,11 @@
 
 use std::borrow::Cow;
 
-use super::{found::Value, reader::Reader};
-use crate::scheme::Scheme;
+use super::found::Value;
+use crate::{
+    request::Headers,
+    scheme::{Scheme, SignatureRule},
+};
 
 /// The items, without the spaces around them. A value that is no list is one item.
 pub(crate) struct Items<'a> {
@@ -15,23 +18,25 @@ pub(crate) struct Items<'a> {
 }
 
 /// Every line of the first header that has a value, or every body field, joined as HTTP joins lines.
-pub(super) fn read_list<'a>(reader: &Reader<'a>) -> Result<Value<'a>, String> {
-    let rule = &reader.scheme.definition.signature;
-    let headers = reader.request.headers();
+pub(super) fn read_list<'a>(
+    rule: &SignatureRule,
+    headers: &'a Headers,
+    fields: impl Iterator<Item = Vec<u8>>,
+) -> Result<Option<Value<'a>>, String> {
     let header = rule.from.headers().find(|name| headers.values(name).any(|line| !line.is_empty()));
     let lines = header.into_iter().flat_map(|name| headers.values(name)).map(Cow::Borrowed);
-    let fields = rule.from.body_paths().filter_map(|path| reader.json()?.text(path)).filter(|it| !it.is_empty());
-    let mut parts = lines.chain(fields.map(|field| Cow::Owned(field.into_owned())));
+    let mut parts = lines.chain(fields.filter(|field| !field.is_empty()).map(Cow::Owned));
 
-    let mut list = parts.next().ok_or_else(|| reader.absence(&rule.from))?;
+    let Some(mut list) = parts.next() else { return Ok(None) };
     for part in parts {
         if !rule.is_list() {
             return Err(format!("{} is sent more than once", rule.from));
         }
         list.to_mut().extend(b", ".iter().chain(part.iter()));
     }
-    let Some(wrapped) = rule.wrapped else { return Ok(list) };
-    wrapped.decode(list.trim_ascii()).map(Cow::Owned).ok_or_else(|| format!("{} is not {wrapped}", rule.from))
+    let Some(wrapped) = rule.wrapped else { return Ok(Some(list)) };
+    let unwrapped = wrapped.decode(list.trim_ascii()).ok_or_else(|| format!("{} is not {wrapped}", rule.from))?;
+    Ok(Some(unwrapped.into()))
 }
 
 impl<'a> Items<'a> {

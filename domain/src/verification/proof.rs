@@ -1,7 +1,7 @@
 //! Step 3: the offered signatures against the live secrets.
 
 use super::{claim::Claim, reader::Reader};
-use crate::{clock::Timestamp, scheme::Key, secret::WebhookSecret};
+use crate::{clock::Timestamp, crypto::Key, secret::WebhookSecret};
 
 impl Claim<'_> {
     /// The first live secret that made one of the signatures. The error is the receipt's detail.

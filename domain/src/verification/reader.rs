@@ -8,10 +8,10 @@ use std::{
 use super::{
     found::{Found, Value},
     items::{self, Items},
-    json::{JsonFields, JsonSpans},
 };
 use crate::{
     gzip::{self, GzipError},
+    json::{JsonFields, JsonSpans},
     request::WebhookRequest,
     scheme::{Place, Scheme, Selector},
     source::Source,
@@ -102,7 +102,11 @@ impl<'a> Reader<'a> {
 
     /// The items of the signature's value.
     pub(crate) fn items(&self) -> Result<Items<'_>, String> {
-        let list = self.signature_list.get_or_init(|| items::read_list(self));
+        let list = self.signature_list.get_or_init(|| {
+            let rule = &self.scheme.definition.signature;
+            let fields = rule.from.body_paths().filter_map(|path| self.json()?.text(path)).map(Cow::into_owned);
+            items::read_list(rule, self.request.headers(), fields)?.ok_or_else(|| self.absence(&rule.from))
+        });
         Ok(Items::new(self.scheme, list.as_ref().map_err(Clone::clone)?))
     }
 

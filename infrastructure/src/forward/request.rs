@@ -5,8 +5,9 @@ use std::sync::Arc;
 use hookproof_domain::{
     clock::Timestamp,
     queue::Delivery,
-    scheme::{Labels, Scheme, SignError, Signer},
+    scheme::Scheme,
     secret::WebhookSecret,
+    signing::{Labels, SignError, Signer},
 };
 use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use parking_lot::Mutex;

@@ -1,10 +1,6 @@
 //! Handshakes: answered as each provider expects, never signing for a stranger, never swallowing an event.
 
-use hookproof_domain::{
-    receipt::Outcome,
-    scheme::{Scheme, SecretError},
-    secret::WebhookSecret,
-};
+use hookproof_domain::{crypto::SecretError, receipt::Outcome, scheme::Scheme, secret::WebhookSecret};
 
 use super::{
     fixture::{NOW, Receiver},

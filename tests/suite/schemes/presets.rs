@@ -3,12 +3,14 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signer as _;
 use hookproof_domain::{
+    crypto::SecretError,
     event::UnsignedPart,
     kept_rejection::KeptRejection,
     receipt::{Outcome, Receipt},
-    scheme::{Scheme, SecretError, SignError, Signer},
+    scheme::Scheme,
     secret::WebhookSecret,
     service::{authenticate, examine},
+    signing::{SignError, Signer},
     verification::Verdict,
 };
 

@@ -14,8 +14,8 @@ use hookproof_domain::{
     clock::{Clock, SystemClock, Timestamp},
     gateway::WebhookSecretGateway,
     gzip,
-    scheme::{Labels, Signer},
     secret::WebhookSecret,
+    signing::{Labels, Signer},
     source::Source,
 };
 use hookproof_infrastructure::{

@@ -4,7 +4,7 @@ use std::fmt;
 
 use subtle::{Choice, ConstantTimeEq};
 
-use crate::scheme::Encoding;
+use super::Encoding;
 
 /// An offered or expected signature.
 ///

@@ -11,8 +11,7 @@ use sha2::{Digest, Sha256, Sha512};
 use strum::Display;
 use subtle::ConstantTimeEq;
 
-use super::Encoding;
-use crate::verification::WebhookSignature;
+use super::{Encoding, WebhookSignature};
 
 /// What makes a signature.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Display)]

@@ -8,8 +8,12 @@ use serde_json::{
     value::{RawValue, to_raw_value},
 };
 
-use super::{Place, Selector, SignError};
-use crate::{request::WebhookRequest, verification::without_mark};
+use super::SignError;
+use crate::{
+    json::without_mark,
+    request::WebhookRequest,
+    scheme::{Place, Selector},
+};
 
 /// A request in the making.
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! Signing as a scheme's sender would: for `send`, for forwarding and for hosts' tests.
+//! Making a request that a scheme accepts.
 
 use std::{fmt, sync::Arc};
 
@@ -8,12 +8,14 @@ use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Key, Part, Scheme, SecretError, Selector, TimeUnit,
+    SignError,
     draft::{Draft, text_of},
 };
 use crate::{
     clock::Timestamp,
+    crypto::Key,
     request::WebhookRequest,
+    scheme::{Part, Scheme, Selector, TimeUnit},
     secret::WebhookSecret,
     source::Source,
     verification::{FORM_CONTENT_TYPE, Message, Reader},
@@ -39,23 +41,6 @@ pub struct Labels<'a> {
     pub id: Option<&'a str>,
     /// The event's type.
     pub event_type: Option<&'a str>,
-}
-
-/// Why a request cannot be signed.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum SignError {
-    /// The secret does not suit the scheme.
-    #[error(transparent)]
-    Secret(#[from] SecretError),
-    /// The secret is a public key or a verify token.
-    #[error("the secret cannot sign: it is a public key or a verify token, and only the sender has the signing key")]
-    NotASigningKey,
-    /// The scheme keeps its signature or time in the body, which has no room for them.
-    #[error("the scheme keeps its signature or time in the body, which must therefore be a JSON object")]
-    NotAnObject,
-    /// Something that the scheme signs is missing.
-    #[error("{0}")]
-    Incomplete(String),
 }
 
 impl Signer {

@@ -1,0 +1,83 @@
+//! The checks that keep a scheme's identities from losing an event or admitting a capture.
+
+use super::{DigestRule, EqualBodies, Part, SchemeDefinition, SchemeError, boundaries::Boundaries, error::demand};
+
+/// The stated rule. Otherwise bytes merge only where a signed time tells events apart, or `digest` asks for it.
+pub(super) fn equal_bodies(definition: &SchemeDefinition, boundaries: &Boundaries) -> EqualBodies {
+    let may_be_ambiguous = boundaries.ambiguous || definition.signed.has(&Part::Url);
+    let may_omit_time = may_be_ambiguous && boundaries.time_at_edge && definition.id.is_some();
+    let digests_time = definition.timestamp.is_some() && !may_omit_time;
+    let merges = digests_time || definition.digest == DigestRule::Body || definition.always_has_id();
+    definition.equal_bodies.unwrap_or(if merges { EqualBodies::Merge } else { EqualBodies::Keep })
+}
+
+pub(super) fn check(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    check_id(definition)?;
+    check_body_is_signed(definition)?;
+    check_equal_bodies(definition)
+}
+
+fn check_id(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    let sample = definition.sample.as_ref().map(|sample| &sample.when);
+    let qualifiers = [("id-scope", definition.id_scope.as_ref()), ("sample.when", sample)];
+    for (key, field) in qualifiers {
+        let Some(field) = field else { continue };
+        demand!(definition.id.is_some(), "`{key}` needs an `id`");
+        demand!(
+            definition.covers(field),
+            "the signature does not cover `{key}` ({field}), so a captured request could be resent as a new event"
+        );
+    }
+    let Some(id) = &definition.id else {
+        let reads_id = definition.payload.require_id || definition.payload.id_equals.is_some();
+        demand!(!reads_id, "`payload.require-id` and `payload.id-equals` need an `id`");
+        return Ok(());
+    };
+    demand!(
+        definition.covers(id),
+        "the signature does not cover `id` ({id}), so a captured request could be resent as a new event; add it to \
+         `signed`, or record it as `delivery-id`"
+    );
+    Ok(())
+}
+
+fn check_body_is_signed(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    if definition.signed.covers_body() {
+        demand!(!definition.unsigned_body, "`unsigned-body` is set, but `signed` covers the body; remove it");
+        return Ok(());
+    }
+    demand!(
+        definition.unsigned_body,
+        "the signature does not cover the body; add {{body}} to `signed` or, if the sender signs only a token, set \
+         `unsigned-body = true` and name the token as `id`"
+    );
+    demand!(
+        definition.id.as_ref().is_some_and(|id| definition.signed.fields().any(|field| field == (id, false))),
+        "with `unsigned-body`, `id` must be a required field of `signed`, or one signature would fit any number of \
+         events"
+    );
+    demand!(definition.digest != DigestRule::Body, "`digest = \"body\"` needs a signature that covers the body");
+    demand!(definition.sample.is_none(), "`sample` needs a signature that covers the body");
+    Ok(())
+}
+
+fn check_equal_bodies(definition: &SchemeDefinition) -> Result<(), SchemeError> {
+    let Some(rule) = definition.equal_bodies else {
+        demand!(
+            definition.id.is_some() || definition.timestamp.is_some(),
+            "with no `id` and no signed time, equal bodies may be a retry or a new event; add `equal-bodies = \
+             \"merge\"` if every body holds something unique to its event, \"by-delivery-id\" if the sender gives each \
+             event a `delivery-id`, or else \"keep\""
+        );
+        return Ok(());
+    };
+    demand!(
+        rule == EqualBodies::Merge || !definition.always_has_id(),
+        "`equal-bodies = \"{rule}\"` would have no effect, since every event of this scheme has an id; remove it"
+    );
+    demand!(
+        rule != EqualBodies::ByDeliveryId || definition.delivery_id.is_some(),
+        "`equal-bodies = \"{rule}\"` needs a scheme with a `delivery-id`"
+    );
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The domain's files import each other one way only.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use syn::{Item, UseTree};
+
+use crate::support::workspace_root;
+
+/// A module's path within its crate, or a path in a `use`.
+type Names = Vec<String>;
+type Graph = BTreeMap<Names, BTreeSet<Names>>;
+
+#[derive(Default)]
+struct Module {
+    defines: BTreeSet<String>,
+    /// Without what it only passes on by `pub use`.
+    imports: Vec<Names>,
+}
+
+fn read_modules(folder: &Path, path: &[String], modules: &mut BTreeMap<Names, Module>) {
+    for entry in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let name = entry.file_stem().unwrap().to_str().unwrap();
+        let own = if ["mod", "lib"].contains(&name) { path.to_vec() } else { [path, &[name.into()]].concat() };
+        if entry.is_dir() {
+            read_modules(&entry, &own, modules);
+        } else if !name.ends_with("tests") {
+            modules.insert(own, read_module(&entry));
+        }
+    }
+}
+
+fn read_module(file: &Path) -> Module {
+    let mut module = Module::default();
+    for item in syn::parse_file(&std::fs::read_to_string(file).unwrap()).unwrap().items {
+        let name = match item {
+            Item::Use(item) if matches!(item.vis, syn::Visibility::Inherited) => {
+                module.imports.extend(paths(&item.tree));
+                continue;
+            }
+            Item::Const(item) => item.ident,
+            Item::Enum(item) => item.ident,
+            Item::Fn(item) => item.sig.ident,
+            Item::Struct(item) => item.ident,
+            Item::Trait(item) => item.ident,
+            Item::Type(item) => item.ident,
+            _ => continue,
+        };
+        module.defines.insert(name.to_string());
+    }
+    module
+}
+
+fn paths(tree: &UseTree) -> Vec<Names> {
+    match tree {
+        UseTree::Path(head) => {
+            paths(&head.tree).into_iter().map(|rest| [vec![head.ident.to_string()], rest].concat()).collect()
+        }
+        UseTree::Name(last) => vec![vec![last.ident.to_string()]],
+        UseTree::Rename(last) => vec![vec![last.ident.to_string()]],
+        UseTree::Glob(_) => vec![Vec::new()],
+        UseTree::Group(group) => group.items.iter().flat_map(paths).collect(),
+    }
+}
+
+/// The file that defines what `from` imports by this path; `None` for another crate's.
+fn definer(modules: &BTreeMap<Names, Module>, from: &Names, import: &Names) -> Option<Names> {
+    let mut at = match import[0].as_str() {
+        "crate" => Vec::new(),
+        "self" => from.clone(),
+        "super" => from[..from.len() - 1].to_vec(),
+        _ => return None,
+    };
+    for name in import[1..].iter().filter(|name| *name != "self") {
+        let deeper = [&at[..], std::slice::from_ref(name)].concat();
+        if !modules.contains_key(&deeper) {
+            let below = modules.iter().find(|(path, module)| path.starts_with(&at) && module.defines.contains(name));
+            return Some(below.map_or(at, |(path, _)| path.clone()));
+        }
+        at = deeper;
+    }
+    Some(at)
+}
+
+/// What is left once everything that leads into no ring is taken away.
+fn rings(mut graph: Graph) -> Graph {
+    while let Some(end) = graph.keys().find(|from| graph[*from].iter().all(|to| to == *from || !graph.contains_key(to)))
+    {
+        graph.remove(&end.clone());
+    }
+    graph
+}
+
+#[test]
+fn neither_the_domains_files_nor_its_folders_import_each_other_in_a_ring() {
+    let mut modules = BTreeMap::new();
+    read_modules(&workspace_root().join("domain/src"), &[], &mut modules);
+    let mut files = Graph::new();
+    let mut folders = Graph::new();
+    for (from, module) in &modules {
+        for to in module.imports.iter().filter_map(|import| definer(&modules, from, import)) {
+            folders.entry(from[..1].to_vec()).or_default().insert(to[..1].to_vec());
+            files.entry(from.clone()).or_default().insert(to);
+        }
+    }
+    let claim = ["verification", "claim"].map(String::from).to_vec();
+    assert!(files[&vec!["service".to_owned()]].contains(&claim), "the imports were not followed");
+    assert_eq!(rings(files), Graph::new());
+    assert_eq!(rings(folders), Graph::new());
+}
