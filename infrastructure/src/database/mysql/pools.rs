@@ -8,7 +8,7 @@ use std::{
 };
 
 use deadpool::managed::{Manager, Metrics, Pool, PoolError, QueueMode, RecycleError, RecycleResult};
-use futures_util::future::join_all;
+use futures_util::{FutureExt, future::join_all};
 use hookproof_domain::store::Lane;
 use parking_lot::Mutex;
 use sea_orm::{ConnAcquireErr, DbErr, RuntimeErr};
@@ -98,7 +98,8 @@ impl Manager for Opener {
     type Error = sqlx::Error;
 
     async fn create(&self) -> sqlx::Result<Wire> {
-        self.connector.connect(self.lane).await
+        // Boxed, or this large and rare future would be part of every statement's.
+        self.connector.connect(self.lane).boxed().await
     }
 
     async fn recycle(&self, wire: &mut Wire, _: &Metrics) -> RecycleResult<sqlx::Error> {
