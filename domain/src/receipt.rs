@@ -8,7 +8,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{clock::Timestamp, id::Id, source::SourceName, store::StoreError};
+use crate::{clock::Timestamp, id::Id, source::SourceName, store::StoreError, text};
 
 /// What became of a request.
 #[derive(
@@ -133,6 +133,16 @@ impl Receipt {
     /// Whether the request passed the signature, so that its sender is no stranger.
     pub fn is_well_signed(&self) -> bool {
         self.key_id.is_some()
+    }
+
+    /// Cuts the sender's texts short unless it passed the signature. Three are indexed, and all stay for months.
+    pub(crate) fn cut_unverified_text(&mut self) {
+        if self.is_well_signed() {
+            return;
+        }
+        for text in [&mut self.event_id, &mut self.event_type, &mut self.delivery_id, &mut self.trace_id] {
+            *text = text.as_deref().map(text::unverified);
+        }
     }
 
     /// The source, with all unknown ones as one: strangers cannot add to the values of this name.

@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 pub const EVENT_ID_BYTES: usize = 2048;
 /// The most bytes recorded of a type, subject, delivery id, key id or trace id.
 pub const LABEL_BYTES: usize = 255;
+/// The most bytes recorded of an id, type or trace id from a request that did not pass the signature.
+pub const UNVERIFIED_BYTES: usize = 64;
 /// The most bytes recorded of a receipt's detail or an attempt's error.
 pub const MESSAGE_BYTES: usize = 512;
 
@@ -19,6 +21,11 @@ pub fn bounded(text: &str, limit: usize) -> String {
     let suffix = format!("…{}", hex::encode(&Sha256::digest(text)[..8]));
     let start = &text[..text.floor_char_boundary(limit.saturating_sub(suffix.len()))];
     format!("{start}{suffix}")
+}
+
+/// What a receipt holds of a text that anyone may have sent, given the form in which an event would hold it.
+pub fn unverified(recordable: &str) -> String {
+    bounded(recordable, UNVERIFIED_BYTES)
 }
 
 /// A sender's bytes as a recordable label.

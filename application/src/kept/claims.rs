@@ -8,6 +8,7 @@ use hookproof_domain::{
     receipt::{Outcome, Receipt},
     service,
     source::Source,
+    text,
     verification::Verdict,
 };
 use memchr::memmem;
@@ -55,7 +56,9 @@ pub(crate) fn selects(erasure: &Erasure, kept: &KeptRejection, readings: &[Claim
             (&filter.event_type, &claims.event_type),
             (&filter.subject, &claims.subject),
         ];
-        pairs.iter().all(|(wanted, claimed)| wanted.is_none() || wanted == claimed)
+        // A receipt has a stranger's text cut short.
+        let short = |text: &Option<String>| text.as_deref().map(text::unverified);
+        pairs.iter().all(|(wanted, claimed)| wanted.is_none() || short(wanted) == short(claimed))
     };
     let holds = |text| memmem::find(kept.request.body(), text).is_some();
     filter.statuses.is_empty()

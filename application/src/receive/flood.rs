@@ -1,6 +1,6 @@
 //! Keeps strangers from filling the disk with receipts.
 
-use std::{collections::HashMap, num::NonZeroU32};
+use std::{collections::HashMap, num::NonZeroU32, time::Duration};
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use hookproof_domain::{
@@ -13,8 +13,8 @@ use hookproof_domain::{
 pub struct FloodLimit {
     /// How many at once.
     pub burst: NonZeroU32,
-    /// How fast that allowance refills.
-    pub per_second: NonZeroU32,
+    /// How long that allowance takes to regain one.
+    pub refill: Duration,
 }
 
 /// The allowances of each source, and of all unknown ones together.
@@ -29,7 +29,8 @@ struct Allowances {
 impl FloodGate {
     /// Full allowances for these sources.
     pub fn new(sources: &Sources, limit: FloodLimit) -> Self {
-        let quota = Quota::per_second(limit.per_second).allow_burst(limit.burst);
+        let quota =
+            Quota::with_period(limit.refill).unwrap_or(Quota::per_second(NonZeroU32::MAX)).allow_burst(limit.burst);
         let full = || Allowances { well_signed: RateLimiter::direct(quota), others: RateLimiter::direct(quota) };
         let names = sources.iter().map(|source| source.name.as_str()).chain([SourceName::UNKNOWN]);
         Self(names.map(|name| (name.to_owned(), full())).collect())

@@ -69,7 +69,8 @@ impl Refusal {
         match self {
             // The receipt's source may be too short for the end of a path, which says most.
             Self::UnknownSource if sent_to.starts_with('/') => {
-                (Outcome::UnknownSource, None, format!("no source is at the path {}", text::label(sent_to.as_bytes())))
+                let path = text::bounded(sent_to, text::LABEL_BYTES);
+                (Outcome::UnknownSource, None, format!("no source is at the path {path}"))
             }
             Self::UnknownSource => (Outcome::UnknownSource, None, "no source has this name".into()),
             Self::MethodNotAllowed { method } => {

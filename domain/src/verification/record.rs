@@ -116,6 +116,7 @@ impl Verification {
             client_ip: arrival.client_ip,
             ..receipt
         });
+        this.receipt.cut_unverified_text();
         this.note = facts.note;
         this.schema_version = facts.schema_version;
         match verdict {

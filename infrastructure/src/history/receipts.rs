@@ -1,6 +1,6 @@
 //! Reading the receipt log. Each filter has an index that lists its matches newest first.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use async_trait::async_trait;
 use hookproof_domain::{
@@ -10,6 +10,7 @@ use hookproof_domain::{
     receipt::{Outcome, Receipt},
     source::SourceName,
     store::{Lane, StoreError},
+    text,
 };
 use sea_orm::{ConnectionTrait, QueryResult};
 use strum::VariantArray;
@@ -39,9 +40,9 @@ impl SqlReceiptHistory {
     fn matching(&self, columns: &str, index: Index, filter: &ReceiptFilter, before: Option<Id>) -> Sql {
         (RECEIPTS.select(&self.0, columns, index).and("source =", filter.source.as_deref()))
             .among("outcome", filter.outcomes.iter().map(<&str>::from))
-            .and("event_id =", filter.event_id.as_deref())
-            .and("delivery_id =", filter.delivery_id.as_deref())
-            .and("trace_id =", filter.trace_id.as_deref())
+            .among("event_id", stored_forms(filter.event_id.as_deref()))
+            .among("delivery_id", stored_forms(filter.delivery_id.as_deref()))
+            .among("trace_id", stored_forms(filter.trace_id.as_deref()))
             .within(&RECEIPTS, filter.period, before)
     }
 }
@@ -99,6 +100,11 @@ impl ReceiptHistory for SqlReceiptHistory {
     async fn last_cleanup(&self) -> Result<Option<Timestamp>, StoreError> {
         Marker::Cleanup.read(&self.0).await
     }
+}
+
+/// An id as a well-signed request's receipt holds it and, if that differs, as any other's does.
+fn stored_forms(id: Option<&str>) -> BTreeSet<String> {
+    id.into_iter().flat_map(|id| [id.to_owned(), text::unverified(id)]).collect()
 }
 
 /// The filter with its outcomes listed wherever it has a source, as the index needs; `None` if nothing can match.

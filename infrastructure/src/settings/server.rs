@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use config::ValueKind;
 use ipnet::IpNet;
 
 use super::{
@@ -36,8 +37,8 @@ pub struct ServerSettings {
 pub struct FloodSettings {
     /// The allowance when it is full.
     pub burst: NonZeroU32,
-    /// How fast it refills.
-    pub per_second: NonZeroU32,
+    /// How long it takes to regain one.
+    pub refill: Duration,
 }
 
 /// The listener of the admin API, the console and the metrics.
@@ -54,11 +55,6 @@ impl ServerSettings {
         let keys =
             ["listen", "trusted-proxies", "body-timeout-seconds", "keep-alive-seconds", "max-buffered-bytes", "flood"];
         let section = root.section("server", &keys)?;
-        let flood = section.section("flood", &["burst", "per-second"])?;
-        let allowance = |name, default| {
-            let count = flood.optional(name, |node| node.whole(1..=1_000_000_000))?.unwrap_or(default);
-            Ok(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN))
-        };
         let proxies = section.optional("trusted-proxies", |node| node.list()?.iter().map(network).collect())?;
         let buffered = section.optional("max-buffered-bytes", |node| node.whole(1024..=u32::MAX as usize))?;
         Ok(Self {
@@ -68,8 +64,20 @@ impl ServerSettings {
             // Longer than load balancers keep theirs, or one would reuse a connection just as it is closed.
             keep_alive: section.duration("keep-alive-seconds", SECOND, 1..=86_400)?.unwrap_or(920 * SECOND),
             max_buffered_bytes: buffered.unwrap_or(256 << 20),
-            flood: FloodSettings { burst: allowance("burst", 100_000)?, per_second: allowance("per-second", 10)? },
+            flood: FloodSettings::read(&section)?,
         })
+    }
+}
+
+impl FloodSettings {
+    /// At this rate a stranger's receipts take about 3 GB a source in the 90 days that they stay.
+    const PER_SECOND: f64 = 0.2;
+
+    fn read(server: &Section) -> Result<Self, SettingsError> {
+        let section = server.section("flood", &["burst", "per-second"])?;
+        let burst = section.optional("burst", |node| node.whole(1..=1_000_000_000))?.unwrap_or(100_000);
+        let per_second = section.optional("per-second", rate)?.unwrap_or(Self::PER_SECOND);
+        Ok(Self { burst: NonZeroU32::new(burst).unwrap_or(NonZeroU32::MIN), refill: SECOND.div_f64(per_second) })
     }
 }
 
@@ -94,6 +102,16 @@ fn listen(section: &Section, default_port: u16) -> Result<SocketAddr, SettingsEr
     let parse = |text: &str| text.replace("localhost:", "127.0.0.1:").parse().ok();
     let address = section.optional("listen", |node| node.parsed(expected, parse))?;
     Ok(address.unwrap_or((Ipv4Addr::LOCALHOST, default_port).into()))
+}
+
+fn rate(node: &Node) -> Result<f64, SettingsError> {
+    let rate = match node.kind() {
+        ValueKind::I64(number) => Some(*number as f64),
+        ValueKind::Float(number) => Some(*number),
+        ValueKind::String(text) => text.trim().parse().ok(),
+        _ => None,
+    };
+    rate.filter(|rate| (0.1..=1e9).contains(rate)).ok_or_else(|| node.refuse("must be a number from 0.1 to 1000000000"))
 }
 
 fn network(node: &Node) -> Result<IpNet, SettingsError> {

@@ -132,7 +132,7 @@ pub fn verification_service<Tx: Writer>(
 
 /// A full allowance of receipts for each source.
 pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn ReceiptAllowance> {
-    Arc::new(FloodGate::new(sources, FloodLimit { burst: server.flood.burst, per_second: server.flood.per_second }))
+    Arc::new(FloodGate::new(sources, FloodLimit { burst: server.flood.burst, refill: server.flood.refill }))
 }
 
 fn recorder<Tx: Writer>(

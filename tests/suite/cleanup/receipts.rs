@@ -32,6 +32,6 @@ async fn kept_rejections_go_after_72_hours(db: Database) {
         fixture.clock.advance(hours(step));
         assert_eq!(fixture.run().await.kept_rejections, deleted);
     }
-    assert_eq!(db.count("webhook_kept_totals WHERE bytes <> 0").await, 0);
+    assert_eq!(db.count("webhook_kept_rejections").await, 0);
     assert_eq!(db.count("webhook_receipt_logs").await, 1);
 }

@@ -8,6 +8,7 @@ use crate::support::{Database, Installation, Load, NONCE_HEADER, Server, Webhook
 on_both_stores!(
     a_flood_on_two_instances_is_counted_exactly_in_few_rows,
     unknown_sources_flood_as_one,
+    a_strangers_text_is_cut_short_and_still_found_in_full,
     a_request_that_shares_a_receipt_is_still_recovered,
     strangers_do_not_use_up_the_receipts_of_well_signed_requests,
     a_flood_is_counted_before_it_is_answered_and_tells_the_sender_nothing,
@@ -70,6 +71,31 @@ async fn unknown_sources_flood_as_one(db: Database) {
 
     db.assert_outcomes(&[("UNKNOWN_SOURCE", 600)]).await;
     assert_few_rows(&db, start, 1, 1).await;
+}
+
+async fn a_strangers_text_is_cut_short_and_still_found_in_full(db: Database) {
+    let server = serve(&db).await;
+    let trace_id = "t".repeat(200);
+    for event_id in ["e".repeat(2048), "f".repeat(3000)] {
+        let rejected = server.send(forged(&event_id).request().header("X-Trace-Id", &trace_id)).await;
+        server.send(forged(&format!("{event_id}+"))).await;
+        let accepted = server.send(Webhook::event(&event_id)).await;
+
+        assert_eq!(
+            db.receipt(&rejected, "event_id, trace_id").await.iter().map(String::len).collect::<Vec<_>>(),
+            [64, 64]
+        );
+        assert_eq!(db.receipt(&accepted, "event_id").await[0].len(), 2048);
+        let expected = [accepted.request_id(), rejected.request_id()];
+        let listed = server.json(&["receipts", "list", "--event-id", &event_id]).await;
+        assert_eq!(
+            listed.iter().map(|receipt| &receipt["request_id"]).collect::<Vec<_>>(),
+            expected.each_ref().map(String::as_str)
+        );
+        let event = server.json(&["events", "show", &expected[0]]).await;
+        assert_eq!(event[0]["receipts"].as_array().unwrap().len(), 2);
+    }
+    assert_eq!(server.json(&["receipts", "list", "--trace-id", &trace_id]).await.len(), 2);
 }
 
 async fn a_request_that_shares_a_receipt_is_still_recovered(db: Database) {

@@ -78,7 +78,7 @@ async fn a_refused_body_that_never_ends_is_not_read_for_ever() {
         let mut connection = Connection::open(server.address()).await.unwrap();
         let head = Webhook::new("").source(source).request().header("Transfer-Encoding", "chunked").head();
         connection.write(&head).await.unwrap();
-        connection.write_chunk(&vec![b'x'; if status == 413 { (10 << 20) + 1 } else { 1 }]).await.unwrap();
+        connection.write_chunk(&vec![b'x'; (10 << 20) + 1]).await.unwrap();
         assert_eq!(connection.reply().await.unwrap().status, status);
 
         eventually("the server to hang up", async || connection.write_chunk(b"more").await.err()).await;

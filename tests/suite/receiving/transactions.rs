@@ -3,7 +3,6 @@
 use futures_util::future::join_all;
 use hookproof_application::receive::Reception;
 use hookproof_domain::{
-    kept_rejection::KEPT_BYTES_PER_SOURCE,
     receipt::Outcome,
     store::{Failure, Lane, Transactions},
 };
@@ -18,7 +17,6 @@ on_both_stores!(
     a_request_that_the_store_refuses_does_not_fail_its_neighbours,
     a_request_is_written_although_its_sender_left,
     a_statement_that_is_cancelled_leaves_the_connections_sound,
-    rejections_are_kept_only_while_their_source_has_room,
 );
 
 async fn rolling_back_the_callers_transaction_frees_the_nonce(db: Database) {
@@ -78,20 +76,6 @@ async fn a_statement_that_is_cancelled_leaves_the_connections_sound(db: Database
         assert_eq!(receiver.outcome(&receiver.event(&format!("evt_{micros}"))).await, "OK");
     }
     assert_eq!(db.count("webhook_kept_totals").await, 0, "a dropped transaction was committed");
-}
-
-async fn rejections_are_kept_only_while_their_source_has_room(db: Database) {
-    let receiver = Receiver::on(&db, "").await;
-    let forged = receiver.event("evt_1").secret("wrong");
-    receiver.answer(&forged).await;
-    let bytes = db.number("SELECT bytes FROM webhook_kept_rejections").await;
-    db.execute(&format!("UPDATE webhook_kept_totals SET bytes = {KEPT_BYTES_PER_SOURCE} - 2 * {bytes}")).await;
-
-    join_all((0..5).map(|_| receiver.answer(&forged))).await;
-    receiver.answer(&forged.clone().source("other")).await;
-    let kept = db.column("SELECT source FROM webhook_kept_rejections ORDER BY source").await;
-    assert_eq!(kept, ["other", "recruitment", "recruitment", "recruitment"]);
-    assert_eq!(db.count("webhook_receipt_logs").await, 7);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -17,7 +17,7 @@ fn no_settings_at_all_give_the_documented_defaults() {
     assert_eq!(server.listen.to_string(), "127.0.0.1:8080");
     assert!(server.trusted_proxies.is_empty());
     assert_eq!((server.body_timeout.as_secs(), server.max_buffered_bytes), (30, 256 << 20));
-    assert_eq!((server.flood.burst.get(), server.flood.per_second.get()), (100_000, 10));
+    assert_eq!((server.flood.burst.get(), server.flood.refill.as_millis()), (100_000, 5000));
     assert_eq!((settings.policy.timestamp_tolerance.as_secs(), settings.policy.nonce_retention), (300, DAY));
     assert_eq!(settings.cleanup.schedule.to_string(), "0 20 3 * * * (UTC)");
     assert_eq!((settings.cleanup.receipt_retention, settings.cleanup.event_retention), (90 * DAY, 31 * DAY));
@@ -63,7 +63,7 @@ fn every_key_reaches_its_field() {
     let server = &settings.server;
     assert_eq!(format!("{} {:?}", server.listen, server.trusted_proxies), "[::]:9000 [10.0.0.0/8, ::1/128]");
     assert_eq!((server.body_timeout.as_secs(), server.max_buffered_bytes), (3, 4096));
-    assert_eq!((server.flood.burst.get(), server.flood.per_second.get()), (7, 2));
+    assert_eq!((server.flood.burst.get(), server.flood.refill.as_millis()), (7, 500));
 
     assert!(settings.sources.get("recruitment").is_none());
     let source = settings.source("ats").unwrap();
