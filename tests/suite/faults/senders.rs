@@ -99,8 +99,13 @@ async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     drop(vanishing);
 
     wait_for_receipts(&db, "BODY_INCOMPLETE").await;
-    // Unfinished bodies may hold 36 of the 48 MiB, so this fits only if their 31 MiB were given back.
-    assert_eq!(server.send(Webhook::sized("evt_large", 10 << 20)).await.status, 202);
+    // Unfinished bodies may hold 45 of the 48 MiB, so these two fit side by side only if 31 MiB were given back.
+    let large = Webhook::sized("evt_large", 10 << 20).request();
+    let mut unfinished = Connection::open(server.address()).await.unwrap();
+    unfinished.write(&[&large.head(), &large.body[1..]].concat()).await.unwrap();
+    assert_eq!(server.send(large).await.status, 202);
+    unfinished.write(b" ").await.unwrap();
+    assert_eq!(unfinished.reply().await.unwrap().status, 401);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -127,8 +132,7 @@ async fn assert_served_beside_stalled_bodies(header_bytes: usize, stated_bytes: 
     let small = Load::on([server.address()]).connections(2).start();
 
     let stalled = open_and_write(&server, &[&request.head(), &request.body[..sent_bytes]].concat()).await;
-    // While the others are still pouring in, nothing tells a large valid body from them, and it may find the service
-    // full. A body that arrives in one piece never does.
+    // These come faster than the room can be handed on, so a body of their own size may find the line full.
     let large = Load::on([server.address()]).connections(4).events(40).retrying();
     let large = large.requests(|_, event_id| Webhook::sized(event_id, 256 << 10)).run().await;
     let mut told = small.stop().await;
@@ -143,13 +147,13 @@ async fn assert_served_beside_stalled_bodies(header_bytes: usize, stated_bytes: 
 }
 
 /// Starts a server, first lifting this process's limit on open files, which is often 1,024.
-async fn serve(db: &Database, settings: &str) -> Server {
+pub(super) async fn serve(db: &Database, settings: &str) -> Server {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     Installation::new(db).settings(settings).serve().await
 }
 
 /// Opens all the connections, and writes to each as much of `bytes` as the server will take.
-async fn open_and_write(server: &Server, bytes: &[u8]) -> Vec<Connection> {
+pub(super) async fn open_and_write(server: &Server, bytes: &[u8]) -> Vec<Connection> {
     let open = async |_| {
         let mut connection = Connection::open(server.address()).await.unwrap();
         // The server may refuse the rest, or stop reading it.
@@ -164,7 +168,7 @@ async fn wait_for_receipts(db: &Database, outcome: &str) {
     eventually("a receipt for each", async || (db.count(&receipts).await == CONNECTIONS).then_some(())).await;
 }
 
-fn assert_bounded_memory(server: &Server) {
+pub(super) fn assert_bounded_memory(server: &Server) {
     let peak = server.process.peak_resident_kib();
     println!("peak memory: {} MiB", peak >> 10);
     assert!(peak < MEMORY_LIMIT_KIB);

@@ -21,7 +21,7 @@ use anyhow::Context;
 use futures_util::TryFutureExt;
 use tokio::net::{TcpSocket, TcpStream};
 
-use super::paced::Paced;
+use super::paced::{Connections, Paced, Seat};
 use crate::cli::half_the_cores;
 
 /// A running HTTP server.
@@ -68,7 +68,9 @@ impl Listener {
             let flag = flag.clone();
             App::new().configure(routes.clone()).wrap_fn(move |request, service| {
                 let flag = flag.clone();
+                let seat = request.conn_data::<Arc<Seat>>().cloned().inspect(|seat| seat.set_serving(true));
                 service.call(request).map_ok(move |mut response| {
+                    seat.inspect(|seat| seat.set_serving(false));
                     if flag.load(Ordering::Relaxed) {
                         response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
                     }
@@ -79,7 +81,9 @@ impl Listener {
         // What `HttpServer` sets up, but for the paced socket, which it has no hook for.
         let builder = Server::build().workers(half_the_cores()).disable_signals().shutdown_timeout(FINISH_SECONDS);
         let stopping = builder.graceful_shutdown_signal();
+        let connections = Arc::new(Connections::default());
         let service = move || {
+            let connections = connections.clone();
             let stopping = stopping.clone();
             let http = HttpService::build()
                 .graceful_shutdown_signal(move || {
@@ -89,11 +93,12 @@ impl Listener {
                 .keep_alive(keep_alive)
                 .h1_allow_half_closed(on_close == OnClose::Finish)
                 .client_disconnect_timeout(LINGER)
+                .on_connect_ext(|socket: &Paced, data| _ = data.insert(socket.seat.clone()))
                 .h1(map_config(app(), |()| AppConfig::default()));
-            fn_service(async |stream: TcpStream| {
-                stream.set_nodelay(true)?;
+            fn_service(move |stream: TcpStream| {
                 let peer = stream.peer_addr().ok();
-                Ok::<_, DispatchError>((Paced::new(stream), peer))
+                let paced = stream.set_nodelay(true).map(|()| (Paced::new(stream, connections.admit()), peer));
+                std::future::ready(paced.map_err(DispatchError::from))
             })
             .and_then(http)
         };

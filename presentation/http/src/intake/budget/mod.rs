@@ -1,0 +1,47 @@
+//! The cap on the bytes of all bodies that are held at once, and how it is shared out.
+//!
+//! Bytes are charged as they arrive, so declaring a length gains a stranger nothing. Charged that way alone, a crowd
+//! of uploads would fill the room with beginnings, and none could end. So an upload that finds it full may also queue
+//! for a reservation of all its rest.
+
+mod charge;
+mod room;
+
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+pub(super) use self::charge::Charge;
+use self::room::Room;
+
+pub(super) struct Budget {
+    /// For bytes as they arrive.
+    common: Room,
+    /// The part of the common room that large bodies may take. With `reserved` it is about half the cap, which
+    /// leaves room for small bodies, and for the three copies of each large one that is being written.
+    large: Room,
+    /// For the whole rest of an upload, which then never waits again.
+    reserved: Room,
+    /// For the last bytes of a body, so that one which arrives in one piece is served however many stall.
+    last: Room,
+    /// A waiting upload holds its connection's buffers, so only so many may wait.
+    large_places: Arc<Semaphore>,
+    small_places: Arc<Semaphore>,
+}
+
+const LARGE_PLACES: usize = 256;
+const SMALL_PLACES: usize = 128;
+
+impl Budget {
+    pub(super) fn new(cap: usize) -> Self {
+        let sixteenths = |count: usize| Room::new(cap / 16 * count);
+        Self {
+            common: sixteenths(11),
+            large: sixteenths(5),
+            reserved: sixteenths(4),
+            last: sixteenths(1),
+            large_places: Arc::new(Semaphore::new(LARGE_PLACES)),
+            small_places: Arc::new(Semaphore::new(SMALL_PLACES)),
+        }
+    }
+}
