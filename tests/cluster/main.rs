@@ -4,12 +4,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../suite/faults/embedded.rs"]
+mod embedded;
 mod group;
 
 use std::time::{Duration, Instant};
 
+use self::embedded::Embedded;
 use self::group::Group;
-use self::support::{Load, Proxy, Server, Webhook};
+use self::support::{Load, Proxy, Server, Webhook, eventually};
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn nothing_is_lost_or_doubled_when_the_primary_is_killed_or_steps_down() {
@@ -52,4 +55,33 @@ async fn nothing_is_lost_or_doubled_when_the_primary_is_killed_or_steps_down() {
         let before_the_kill = Webhook::event(&told.attempts[0].event_id);
         assert_eq!(server.send(before_the_kill).await.status, 200);
     }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn idle_instances_neither_hold_up_a_planned_switch_nor_notice_it() {
+    let group = Group::start().await;
+    let db = group.members[0].database().await;
+    let started = Instant::now();
+    group.hand_over_to(1).await;
+    let without_hookproof = started.elapsed();
+    let router = Proxy::to(group.members[1].address()).await;
+    let routed = db.through(router.address());
+    let server = Server::on(&routed).await;
+    let host = Embedded::on(&routed).await;
+    // Each is left with several open connections.
+    let before = Load::on([server.address(), host.address]).events(400).retrying().run().await;
+
+    let started = Instant::now();
+    group.hand_over_to(2).await;
+    let took = started.elapsed();
+    router.switch_to(group.members[2].address());
+
+    println!("the switch took {took:.1?}, and {without_hookproof:.1?} without hookproof");
+    // An open transaction would hold it up until its connection is closed, after 45 s or more.
+    assert!(took < without_hookproof + Duration::from_secs(10));
+    assert_eq!(server.send(Webhook::event("evt_to_the_service")).await.status, 202);
+    assert_eq!(Webhook::event("evt_to_the_host").send(host.address).await.status, 202);
+    let stored = before.acknowledged().len() + 2;
+    let handled = async || (routed.count("webhook_events WHERE status = 'completed'").await == stored).then_some(());
+    eventually("the host to handle every event", handled).await;
 }

@@ -1,13 +1,16 @@
-//! Locks that let one instance at a time do a job. The end of the holder's process frees them.
+//! Locks that let one instance at a time do a job. The end of the holder's process frees them, and on MySQL
+//! so does its silence.
 
 use std::{
     fs::{File, OpenOptions, TryLockError},
     io,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use hookproof_domain::store::{Failure, StoreError};
 use sea_orm::DbBackend;
+use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 
 use super::{Database, DatabaseUrl, Origin, link::Pools, session::Session};
 
@@ -15,10 +18,15 @@ use super::{Database, DatabaseUrl, Origin, link::Pools, session::Session};
 pub struct NamedLock(Holder);
 
 enum Holder {
-    MySql(Box<Session>, String),
+    /// A task holds the session until the sender is dropped.
+    MySql(oneshot::Sender<()>, JoinHandle<()>),
     /// No file stands beside a database in memory, which no other process can open.
     Sqlite(Option<File>),
 }
+
+/// MySQL ends a holder's session after this many seconds of silence. Its default is eight hours.
+const SILENT_SECONDS: u32 = 20;
+const HEARTBEAT: Duration = Duration::from_secs(3);
 
 impl Database {
     /// Takes the lock of this name, a word of at most twenty letters, unless someone holds it.
@@ -27,8 +35,11 @@ impl Database {
             // MySQL's locks are shared by all of a server's databases, and their names have at most 64 characters.
             let key = format!("CONCAT('hookproof.{name}.', LEFT(SHA2(DATABASE(), 256), 32))");
             let mut session = Session::open(self).await?;
-            if session.value(&format!("GET_LOCK({key}, 0)")).await? == "1" {
-                return Ok(Some(NamedLock(Holder::MySql(Box::new(session), key))));
+            session.run(&format!("SET SESSION wait_timeout = {SILENT_SECONDS}, autocommit = 1")).await?;
+            if session.holds(&format!("GET_LOCK({key}, 0)")).await? {
+                let (holder, released) = oneshot::channel();
+                let task = self.0.runtime.spawn(hold(session, name, released));
+                return Ok(Some(NamedLock(Holder::MySql(holder, task))));
             }
             session.close().await;
             return Ok(None);
@@ -53,6 +64,11 @@ impl Database {
         }
     }
 
+    /// Whether it is an SQLite file that nobody has opened yet. Of two who do so at once, one would be turned away.
+    pub(crate) fn is_blank_file(&self) -> bool {
+        self.sqlite_file().and_then(|path| path.metadata().ok()).is_some_and(|file| file.len() == 0)
+    }
+
     fn sqlite_file(&self) -> Option<PathBuf> {
         let Pools::Sqlite(pools) = &self.0.pools else { return None };
         pools.plain().get_sqlite_connection_pool().connect_options().get_filename().canonicalize().ok()
@@ -63,14 +79,24 @@ impl NamedLock {
     /// Frees the lock.
     pub async fn release(self) {
         match self.0 {
-            Holder::MySql(mut session, key) => {
-                // If this fails the session is gone, and the lock with it.
-                _ = session.value(&format!("RELEASE_LOCK({key})")).await;
-                session.close().await;
+            Holder::MySql(holder, task) => {
+                drop(holder);
+                _ = task.await;
             }
             Holder::Sqlite(file) => _ = file.map(|file| file.unlock()),
         }
     }
+}
+
+async fn hold(mut session: Session, name: &'static str, mut released: oneshot::Receiver<()>) {
+    while timeout(HEARTBEAT, &mut released).await.is_err() {
+        if let Err(error) = session.run("DO 0").await {
+            return tracing::warn!(lock = name, %error, "a lock was lost with its connection");
+        }
+    }
+    // If this fails the session is gone, and the lock with it.
+    _ = session.run("DO RELEASE_ALL_LOCKS()").await;
+    session.close().await;
 }
 
 fn private_file() -> OpenOptions {

@@ -1,4 +1,4 @@
-//! A MySQL connection outside every pool, for what lasts as long as a session.
+//! A MySQL connection outside every pool, for what lasts as long as a session. It never sees a sender's text.
 
 use std::{fs::File, time::Duration};
 
@@ -7,7 +7,12 @@ use mysql_async::{DriverError, prelude::Queryable};
 use sea_orm::{DbErr, RuntimeErr};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, mysql::MySqlSslMode};
 
-use super::{Database, DatabaseUrl, Origin, error::mysql_error, lock::file_error, store_error, url::MySqlAddress};
+use super::{
+    Database, DatabaseUrl, Origin,
+    error::{plain_error, plain_mysql_error},
+    lock::file_error,
+    url::MySqlAddress,
+};
 
 pub(super) enum Session {
     Own(mysql_async::Conn),
@@ -27,11 +32,7 @@ impl Session {
                         File::open(path).map_err(|error| file_error(path, &error))?;
                     }
                     connect(address).await.map(Self::Own).map_err(|error| {
-                        // No statement has run, so the server's text quotes no value.
-                        let cause = match error {
-                            mysql_async::Error::Server(error) => error.to_string(),
-                            other => own_error(other).message,
-                        };
+                        let cause = own_error(error).message;
                         StoreError::new(Failure::Unavailable, format!("cannot connect to {url}: {cause}"))
                     })
                 }
@@ -47,7 +48,8 @@ impl Session {
 
     /// The value of an SQL expression, as text; empty for NULL.
     pub(super) async fn value(&mut self, expression: &str) -> Result<String, StoreError> {
-        let sql = format!("SELECT COALESCE(CAST({expression} AS CHAR), '')");
+        // The `LIMIT` overrides the server's `sql_select_limit`.
+        let sql = format!("SELECT COALESCE(CAST({expression} AS CHAR), '') LIMIT 1");
         patiently(async {
             match self {
                 Self::Own(connection) => {
@@ -55,6 +57,24 @@ impl Session {
                 }
                 Self::Host(connection) => {
                     sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).fetch_one(connection).await.map_err(host_error)
+                }
+            }
+        })
+        .await
+    }
+
+    /// Whether an SQL condition is true.
+    pub(super) async fn holds(&mut self, condition: &str) -> Result<bool, StoreError> {
+        Ok(self.value(&format!("IF({condition}, 1, 0)")).await? == "1")
+    }
+
+    /// Runs a statement.
+    pub(super) async fn run(&mut self, sql: &str) -> Result<(), StoreError> {
+        patiently(async {
+            match self {
+                Self::Own(connection) => connection.query_drop(sql).await.map_err(own_error),
+                Self::Host(connection) => {
+                    sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(connection).await.map(drop).map_err(host_error)
                 }
             }
         })
@@ -91,7 +111,7 @@ async fn patiently<T>(work: impl Future<Output = Result<T, StoreError>>) -> Resu
 
 fn own_error(error: mysql_async::Error) -> StoreError {
     match error {
-        mysql_async::Error::Server(error) => mysql_error(error.code, &error.message),
+        mysql_async::Error::Server(error) => plain_mysql_error(error.code, &error.message),
         mysql_async::Error::Io(mysql_async::IoError::Io(error)) => {
             StoreError::new(Failure::Unavailable, error.to_string())
         }
@@ -100,5 +120,5 @@ fn own_error(error: mysql_async::Error) -> StoreError {
 }
 
 fn host_error(error: sqlx::Error) -> StoreError {
-    store_error(DbErr::Conn(RuntimeErr::SqlxError(error.into())))
+    plain_error(DbErr::Conn(RuntimeErr::SqlxError(error.into())))
 }

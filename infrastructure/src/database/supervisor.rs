@@ -4,15 +4,17 @@
 
 use std::pin::pin;
 
+use futures_util::FutureExt;
 use hookproof_domain::store::{Lane, StoreError};
 use sea_orm::{ConnAcquireErr, DbErr};
 use tokio::sync::oneshot;
 
 use super::{
-    Database,
+    Database, Origin,
     error::{gone, is_lost, is_read_only},
     lanes::patience,
     link::Pools,
+    sqlite::interruptible,
 };
 
 impl Database {
@@ -28,11 +30,13 @@ impl Database {
                 Pools::MySql(pools) => Some(pools),
                 Pools::Sqlite(_) => None,
             };
-            let mut work = pin!(work);
+            // A host's SQLite connection would go on searching, and must stay counted until it is done.
+            let can_stop = lane == Lane::Report && (mysql.is_some() || matches!(database.0.origin, Origin::Own(_)));
+            let mut work = pin!(if can_stop { interruptible(work).left_future() } else { work.right_future() });
             let result = tokio::select! {
                 result = tokio::time::timeout(patience(lane), &mut work) => result.ok(),
                 // Nobody wants the answer to this search any more.
-                () = reply.closed(), if lane == Lane::Report && mysql.is_some() => return,
+                () = reply.closed(), if can_stop => return,
             };
             let is_late = result.is_none();
             let result = result.unwrap_or_else(|| Err(gone(&StoreError::late().message)));
@@ -43,7 +47,7 @@ impl Database {
             }
             _ = reply.send(result);
             // A MySQL connection is closed when its work is dropped half-way. SQLite's would go back to its pool.
-            if is_late && mysql.is_none() {
+            if is_late && mysql.is_none() && !can_stop {
                 _ = work.await;
             }
         });

@@ -11,11 +11,17 @@ use sea_orm::{
     sea_query::{IntoIden, Query},
 };
 use sea_orm_migration::{MigrationTrait, MigratorTrait, SchemaManager};
+use tokio::time::{Instant, sleep};
 
-use crate::database::{Database, SetupError, store_error};
+use crate::database::{Database, SetupError};
 
 /// A host's own migrations keep theirs in `seaql_migrations`.
 const TABLE: &str = "webhook_migrations";
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+/// When a wait is first logged, and how often after that.
+const WORTH_SAYING: Duration = Duration::from_secs(1);
+const SAY_EVERY: Duration = Duration::from_secs(30);
 
 struct Migrator;
 
@@ -32,18 +38,26 @@ impl MigratorTrait for Migrator {
 impl Database {
     /// Applies the migrations that are missing, and returns how many. Instances may call it at the same time.
     ///
-    /// With none missing it runs no DDL, so it works for a user who may not change tables.
+    /// With none missing it waits for no lock and runs no DDL, so it works for a user who may not change tables.
     pub async fn migrate(&self) -> Result<usize, SetupError> {
         self.create_file()?;
-        let lock = loop {
-            match self.try_lock("migrate").await? {
-                Some(lock) => break lock,
-                None => tokio::time::sleep(Duration::from_millis(100)).await,
+        self.reach().await?;
+        let turn = async {
+            loop {
+                let lock = self.try_lock("migrate").await?;
+                if lock.is_some() || (!self.is_blank_file() && self.missing_migrations().await? == 0) {
+                    return Ok::<_, SetupError>(lock);
+                }
+                sleep(LOOK_EVERY).await;
             }
+        };
+        let Some(lock) = saying("waiting for the migration lock, which another process holds", turn).await? else {
+            return Ok(0);
         };
         let missing = self.missing_migrations().await?;
         if missing > 0 {
-            self.unsupervised(async |connection| Migrator::up(connection, None).await).await.map_err(store_error)?;
+            let apply = self.unsupervised(async |connection| Migrator::up(connection, None).await);
+            saying("still migrating; a large table takes time, and an open transaction holds it up", apply).await?;
         }
         lock.release().await;
         Ok(missing)
@@ -55,13 +69,26 @@ impl Database {
         if self.missing_migrations().await? > 0 { Err(SetupError::NotMigrated) } else { Ok(()) }
     }
 
-    async fn missing_migrations(&self) -> Result<usize, SetupError> {
+    pub(crate) async fn missing_migrations(&self) -> Result<usize, SetupError> {
         let mut missing = Migrator::migrations();
-        for applied in self.unsupervised(applied_migrations).await.map_err(store_error)? {
+        for applied in self.unsupervised(applied_migrations).await? {
             let known = missing.iter().position(|migration| migration.name() == applied);
             missing.remove(known.ok_or(SetupError::Newer(applied))?);
         }
         Ok(missing.len())
+    }
+}
+
+/// Does the work, and logs the message for as long as it drags on.
+async fn saying<T>(message: &str, work: impl Future<Output = T>) -> T {
+    let started = Instant::now();
+    let mut reminders = tokio::time::interval_at(started + WORTH_SAYING, SAY_EVERY);
+    let mut work = std::pin::pin!(work);
+    loop {
+        tokio::select! {
+            result = &mut work => return result,
+            _ = reminders.tick() => tracing::warn!(seconds = started.elapsed().as_secs(), "{message}"),
+        }
     }
 }
 

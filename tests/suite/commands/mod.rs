@@ -3,8 +3,10 @@
 mod check;
 mod deployment;
 mod first_run;
+mod locks;
 mod serve;
 mod tls;
+mod unfit;
 mod usage;
 
 use crate::support::Output;

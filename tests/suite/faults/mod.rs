@@ -2,9 +2,12 @@
 
 mod crashes;
 mod crowd;
+mod embedded;
 mod floods;
 mod harness;
 mod outages;
+mod searches;
 mod senders;
+mod sessions;
 mod shutdown;
 mod uploads;

@@ -88,7 +88,9 @@ impl Connector {
         match (lane, self) {
             (Lane::Intake, _) => ", innodb_lock_wait_timeout = 1, lock_wait_timeout = 3, wait_timeout = 120",
             (Lane::Report, _) => ", lock_wait_timeout = 50, wait_timeout = 1200, max_execution_time = 900000",
-            (Lane::Inline | Lane::Work, Self::Own(_)) => ", lock_wait_timeout = 50, wait_timeout = 1200",
+            (Lane::Inline | Lane::Work, Self::Own(_)) => {
+                ", lock_wait_timeout = 50, wait_timeout = 1200, max_execution_time = 0"
+            }
             (Lane::Inline | Lane::Work, Self::Host(_)) => "",
         }
     }

@@ -13,6 +13,9 @@ pub struct Args {}
 
 pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let database = context.settings.require_database()?.open()?;
+    for warning in database.preflight(&context.settings.sources).await? {
+        tracing::warn!("{warning}");
+    }
     let applied = database.migrate().await?;
     database.close().await;
     match applied {

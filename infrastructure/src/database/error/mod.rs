@@ -1,8 +1,13 @@
 //! The drivers' errors, sorted by what can be done about them and stripped of values.
 
+mod mysql;
+
 use hookproof_domain::store::{Failure, StoreError};
 use sea_orm::{DbErr, RuntimeErr};
 use sqlx::{error::DatabaseError, mysql::MySqlDatabaseError};
+
+pub(super) use self::mysql::plain_mysql_error;
+use self::mysql::{means_read_only, mysql_error};
 
 /// Why hookproof cannot start on a database.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +18,14 @@ pub enum SetupError {
     /// It is not a server that hookproof runs on.
     #[error("database.url: {0}")]
     Unsupported(String),
+    /// It takes no writes, for this variable is on.
+    #[error(
+        "database.url: the server is read-only ({0} is ON); name the primary, or try again once a failover is over"
+    )]
+    ReadOnly(&'static str),
+    /// The account may not do what hookproof does.
+    #[error("database.url: the account lacks a grant; it needs SELECT, INSERT, UPDATE and DELETE ({0})")]
+    Grants(StoreError),
     /// Its tables are missing or out of date.
     #[error("database.url: the database lacks this release's tables; run `hookproof migrate`")]
     NotMigrated,
@@ -45,11 +58,29 @@ pub fn store_error(error: DbErr) -> StoreError {
         };
     }
     match error {
-        DbErr::ConnectionAcquire(_) => StoreError::new(Failure::Unavailable, "no connection to the database was free"),
+        DbErr::ConnectionAcquire(_) => StoreError::new(
+            Failure::Unavailable,
+            "the database gave no connection in time: it is down, out of reach or busy",
+        ),
         DbErr::Conn(cause)
         | DbErr::Exec(cause @ RuntimeErr::SqlxError(_))
         | DbErr::Query(cause @ RuntimeErr::SqlxError(_)) => StoreError::new(Failure::Unavailable, cause.to_string()),
         other => StoreError::new(Failure::Refused, other.to_string()),
+    }
+}
+
+impl From<DbErr> for SetupError {
+    /// Setting up runs no statement that holds a sender's text, so the server's own words are kept.
+    fn from(error: DbErr) -> Self {
+        Self::Store(plain_error(error))
+    }
+}
+
+/// [`store_error`] for a login, or a statement that holds no sender's text.
+pub(super) fn plain_error(error: DbErr) -> StoreError {
+    match from_mysql(&error) {
+        Some(error) => plain_mysql_error(error.number(), error.message()),
+        None => store_error(error),
     }
 }
 
@@ -75,28 +106,7 @@ pub(super) fn spares_transaction(error: &StoreError) -> bool {
 
 /// Whether the server takes no writes, as the old primary after a failover.
 pub(super) fn is_read_only(error: &DbErr) -> bool {
-    let error = database_error(error).and_then(|error| error.try_downcast_ref::<MySqlDatabaseError>());
-    error.is_some_and(|error| matches!(error.number(), 1290 | 1792 | 1836 | 3100))
-}
-
-pub(super) fn mysql_error(number: u16, text: &str) -> StoreError {
-    let failure = match number {
-        // A deadlock; a transaction that Group Replication rolled back.
-        1213 | 3101 => Failure::Conflict,
-        // No room: disk, table, memory, connections, prepared statements.
-        3 | 1021 | 1026 | 1030 | 1037 | 1040 | 1041 | 1114 | 1203 | 1226 | 1461 | 3675 => Failure::Unavailable,
-        // No access, or nothing there.
-        1044 | 1045 | 1049 | 1129 | 1130 | 1142 | 1146 | 1524 | 3159 => Failure::Unavailable,
-        // Read-only, shutting down, killed or out of its group.
-        1053 | 1180 | 1290 | 1317 | 1792 | 1836 | 3032 | 3100 | 4031 => Failure::Unavailable,
-        1062 => Failure::Taken,
-        _ => Failure::Refused,
-    };
-    // Other messages may quote a statement's values, and so a sender's text.
-    let quotes_no_value = !matches!(failure, Failure::Refused | Failure::Taken) || matches!(number, 1153 | 1205);
-    let message =
-        if quotes_no_value { format!("MySQL error {number}: {text}") } else { format!("MySQL error {number}") };
-    StoreError { failure, code: Some(number.to_string()), message }
+    from_mysql(error).is_some_and(|error| means_read_only(error.number()))
 }
 
 fn sqlite_error(error: &dyn DatabaseError) -> StoreError {
@@ -110,22 +120,15 @@ fn sqlite_error(error: &dyn DatabaseError) -> StoreError {
     StoreError { failure, code, message: format!("SQLite error: {}", error.message()) }
 }
 
+fn from_mysql(error: &DbErr) -> Option<&MySqlDatabaseError> {
+    database_error(error)?.try_downcast_ref()
+}
+
 fn database_error(error: &DbErr) -> Option<&(dyn DatabaseError + 'static)> {
     match error {
         DbErr::Conn(RuntimeErr::SqlxError(cause))
         | DbErr::Exec(RuntimeErr::SqlxError(cause))
         | DbErr::Query(RuntimeErr::SqlxError(cause)) => cause.as_database_error(),
         _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_that_may_quote_a_value_is_dropped() {
-        assert_eq!(mysql_error(1062, "Duplicate entry 'private' for key 'PRIMARY'").message, "MySQL error 1062");
-        assert_eq!(mysql_error(1114, "The table is full").message, "MySQL error 1114: The table is full");
     }
 }

@@ -1,5 +1,8 @@
 //! SQLite's connections: many readers, and one writer at a time.
 
+mod interrupt;
+mod log;
+
 use std::{path::Path, sync::Arc};
 
 use hookproof_domain::store::Lane;
@@ -13,6 +16,8 @@ use sqlx::{
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+pub(super) use self::interrupt::interruptible;
+use self::log::Log;
 use super::lanes::{PerLane, acquire_timeout};
 
 pub(super) struct Pools {
@@ -21,6 +26,8 @@ pub(super) struct Pools {
     host_share: Option<Arc<Semaphore>>,
     /// SQLite's own busy handler polls. Waiting here is fair and wakes at once.
     write_turn: Arc<Semaphore>,
+    /// A host's file is the host's to look after.
+    log: Option<Arc<Log>>,
 }
 
 /// A pool to read from or an open transaction, and the places that it holds until it is dropped.
@@ -41,7 +48,8 @@ impl Pools {
             Lane::Intake | Lane::Inline => intake.clone(),
             Lane::Work | Lane::Report => open(path, lane, *sizes.of(lane)),
         });
-        Self { pools, host_share: None, write_turn: Arc::new(Semaphore::new(1)) }
+        let log = Some(Log::watch(options(path, Lane::Work)));
+        Self { pools, host_share: None, write_turn: Arc::new(Semaphore::new(1)), log }
     }
 
     pub(super) fn host(connection: &DatabaseConnection, sizes: &PerLane<u32>) -> Self {
@@ -49,6 +57,7 @@ impl Pools {
             pools: PerLane::from_fn(|_| connection.clone()),
             host_share: Some(Arc::new(Semaphore::new(sizes.work as usize))),
             write_turn: Arc::new(Semaphore::new(1)),
+            log: None,
         }
     }
 
@@ -58,6 +67,9 @@ impl Pools {
     }
 
     pub(super) async fn read(&self, lane: Lane) -> Result<Link, DbErr> {
+        if let (Some(log), Lane::Report) = (&self.log, lane) {
+            log.make_way().await;
+        }
         Ok(Link { pool: self.pools.of(lane).clone(), transaction: None, _permits: [self.share(lane).await?, None] })
     }
 
@@ -77,7 +89,8 @@ impl Pools {
 
     /// Closes hookproof's own connections. A host's pool stays open.
     pub(super) async fn close(&self) {
-        if self.host_share.is_none() {
+        if let Some(log) = &self.log {
+            log.close().await;
             for pool in self.pools.all() {
                 _ = pool.close_by_ref().await;
             }
@@ -116,28 +129,30 @@ async fn wait_for(places: &Arc<Semaphore>, lane: Lane) -> Result<OwnedSemaphoreP
 }
 
 fn open(path: &Path, lane: Lane, size: u32) -> DatabaseConnection {
-    let mut options = SqliteConnectOptions::new()
+    let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(acquire_timeout(lane));
+    let pool = if lane == Lane::Report { interrupt::for_searches(pool) } else { pool };
+    pool.test_before_acquire(false).connect_lazy_with(options(path, lane)).into()
+}
+
+fn options(path: &Path, lane: Lane) -> SqliteConnectOptions {
+    let options = SqliteConnectOptions::new()
         .filename(path)
         .journal_mode(SqliteJournalMode::Wal)
         // With NORMAL, a power cut can lose commits that were acknowledged.
         .synchronous(SqliteSynchronous::Full)
         // Otherwise an erased body stays in the file's free pages.
         .pragma("secure_delete", "ON")
+        .pragma("journal_size_limit", log::KEPT_BYTES.to_string())
         .busy_timeout(acquire_timeout(lane))
         .disable_statement_logging();
-    if lane == Lane::Intake {
-        options = options
-            .statement_cache_capacity(INTAKE_STATEMENTS)
-            // Each multi-row statement keeps an undo journal, which would otherwise be a temporary file.
-            .pragma("temp_store", "MEMORY")
-            // Random keys touch the same pages again and again: keep 16 MB of them, and copy each back less often.
-            .pragma("cache_size", "-16000")
-            .pragma("wal_autocheckpoint", "16000");
+    if lane != Lane::Intake {
+        return options;
     }
-    SqlitePoolOptions::new()
-        .max_connections(size)
-        .acquire_timeout(acquire_timeout(lane))
-        .test_before_acquire(false)
-        .connect_lazy_with(options)
-        .into()
+    options
+        .statement_cache_capacity(INTAKE_STATEMENTS)
+        // Each multi-row statement keeps an undo journal, which would otherwise be a temporary file.
+        .pragma("temp_store", "MEMORY")
+        // Random keys touch the same pages again and again: keep 16 MB of them, and copy each back less often.
+        .pragma("cache_size", "-16000")
+        .pragma("wal_autocheckpoint", log::CHECKPOINT_PAGES.to_string())
 }
