@@ -99,7 +99,7 @@ async fn senders_that_vanish_each_get_a_receipt_and_give_their_memory_back() {
     drop(vanishing);
 
     wait_for_receipts(&db, "BODY_INCOMPLETE").await;
-    // Unfinished bodies may hold 45 of the 48 MiB, so these two fit side by side only if 31 MiB were given back.
+    // Unfinished bodies may hold 39 of the 48 MiB, so these two fit side by side only if 31 MiB were given back.
     let large = Webhook::sized("evt_large", 10 << 20).request();
     let mut unfinished = Connection::open(server.address()).await.unwrap();
     unfinished.write(&[&large.head(), &large.body[1..]].concat()).await.unwrap();

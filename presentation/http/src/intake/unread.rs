@@ -8,6 +8,7 @@ use std::{
 use actix_web::{
     HttpResponse,
     body::{BodySize, BoxBody, MessageBody},
+    http::{ConnectionType, StatusCode},
     web::Payload,
 };
 use bytes::Bytes;
@@ -16,7 +17,11 @@ use bytes::Bytes;
 ///
 /// Once a payload is dropped, actix reads a chunked body to its end, however far off that is. So the response holds
 /// the payload until its own last byte.
-pub(super) fn hang_up_after(response: HttpResponse, payload: Payload) -> HttpResponse {
+pub(super) fn hang_up_after(mut response: HttpResponse, payload: Payload) -> HttpResponse {
+    // A sender that is turned away for lack of room pauses anyway, and its listener then need not parse the rest.
+    if response.status() == StatusCode::SERVICE_UNAVAILABLE {
+        response.head_mut().set_connection_type(ConnectionType::Close);
+    }
     response.map_body(|_, body| BoxBody::new(Holding { body, _payload: payload }))
 }
 

@@ -21,7 +21,7 @@ use anyhow::Context;
 use futures_util::TryFutureExt;
 use tokio::net::{TcpSocket, TcpStream};
 
-use super::paced::{Connections, Paced, Seat};
+use super::paced::{Connections, Controls, Paced};
 use crate::cli::half_the_cores;
 
 /// A running HTTP server.
@@ -66,11 +66,12 @@ impl Listener {
         let flag = closing.clone();
         let app = move || {
             let flag = flag.clone();
-            App::new().configure(routes.clone()).wrap_fn(move |request, service| {
+            App::new().configure(routes.clone()).wrap_fn(move |mut request, service| {
                 let flag = flag.clone();
-                let seat = request.conn_data::<Arc<Seat>>().cloned().inspect(|seat| seat.set_serving(true));
+                let controls = request.conn_data::<Controls>().cloned();
+                controls.iter().for_each(|controls| controls.begin(&mut request));
                 service.call(request).map_ok(move |mut response| {
-                    seat.inspect(|seat| seat.set_serving(false));
+                    controls.inspect(|controls| controls.finish(response.response().head()));
                     if flag.load(Ordering::Relaxed) {
                         response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
                     }
@@ -93,7 +94,7 @@ impl Listener {
                 .keep_alive(keep_alive)
                 .h1_allow_half_closed(on_close == OnClose::Finish)
                 .client_disconnect_timeout(LINGER)
-                .on_connect_ext(|socket: &Paced, data| _ = data.insert(socket.seat.clone()))
+                .on_connect_ext(|socket: &Paced, data| _ = data.insert(socket.controls.clone()))
                 .h1(map_config(app(), |()| AppConfig::default()));
             fn_service(move |stream: TcpStream| {
                 let peer = stream.peer_addr().ok();

@@ -17,7 +17,7 @@ use self::room::Room;
 pub(super) struct Budget {
     /// For bytes as they arrive.
     common: Room,
-    /// The part of the common room that large bodies may take. With `reserved` it is about half the cap, which
+    /// The part of the common room that large bodies may take. With `reserved` it is half the cap, which
     /// leaves room for small bodies, and for the three copies of each large one that is being written.
     large: Room,
     /// For the whole rest of an upload, which then never waits again.
@@ -29,17 +29,17 @@ pub(super) struct Budget {
     small_places: Arc<Semaphore>,
 }
 
-const LARGE_PLACES: usize = 256;
+const LARGE_PLACES: usize = 320;
 const SMALL_PLACES: usize = 128;
 
 impl Budget {
     pub(super) fn new(cap: usize) -> Self {
         let sixteenths = |count: usize| Room::new(cap / 16 * count);
         Self {
-            common: sixteenths(11),
-            large: sixteenths(5),
+            common: sixteenths(9),
+            large: sixteenths(4),
             reserved: sixteenths(4),
-            last: sixteenths(1),
+            last: sixteenths(3),
             large_places: Arc::new(Semaphore::new(LARGE_PLACES)),
             small_places: Arc::new(Semaphore::new(SMALL_PLACES)),
         }
