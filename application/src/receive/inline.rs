@@ -96,11 +96,15 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         recorder: &Recorder<Lent>,
         transaction: &Lent,
         source: &str,
+        request: &WebhookRequest,
         refusal: Refusal,
         client_ip: Option<IpAddr>,
     ) -> Result<Answer, StoreError> {
         let now = self.writer.parts.clock.now();
-        let mut entry = Verification::refused(source, refusal, client_ip, now).into();
+        let mut entry = match refusal {
+            Refusal::UnknownSource => self.unknown(source, request, client_ip).await,
+            other => Verification::refused(source, other, client_ip, now).into(),
+        };
         recorder.record(transaction, slice::from_mut(&mut entry), Handling::Inline, now).await?;
         self.writer.log.recorded(&entry);
         Ok(entry.verification.into_answer())

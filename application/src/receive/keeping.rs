@@ -24,8 +24,7 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Writes the receipt of a request to a name or path that is no source's, and keeps the request.
     pub async fn receive_unknown(&self, name: &str, request: WebhookRequest, client_ip: Option<IpAddr>) -> Answer {
-        let refused = Verification::refused(name, Refusal::UnknownSource, client_ip, self.writer.parts.clock.now());
-        let entry = self.keeping(refused.into(), None, &request).await;
+        let entry = self.unknown(name, &request, client_ip).await;
         drop(request);
         self.record(entry).await
     }
@@ -33,6 +32,16 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
     /// As [`Self::shed`], for a request to an unknown source.
     pub fn shed_unknown(&self, cause: &str) -> Answer {
         self.shed_for(SourceName::UNKNOWN, cause)
+    }
+
+    /// Only what a source with every default would have read is kept.
+    pub(super) async fn unknown(&self, name: &str, request: &WebhookRequest, client_ip: Option<IpAddr>) -> Entry {
+        let entry =
+            Verification::refused(name, Refusal::UnknownSource, client_ip, self.writer.parts.clock.now()).into();
+        if request.method() != "POST" || request.body().len() > Source::DEFAULT_MAX_BODY_BYTES {
+            return entry;
+        }
+        self.keeping(entry, None, request).await
     }
 
     /// Adds its request to the entry, if that is to be kept and there is room for it.

@@ -69,6 +69,7 @@ async fn only_a_new_and_valid_event_reaches_the_closure(db: Database) {
     }
     assert_eq!(db.count("notes").await, 1);
     assert_eq!(db.count("webhook_receipt_logs WHERE client_ip = '192.0.2.7'").await, 7);
+    assert_eq!(db.count("webhook_kept_rejections").await, 2, "the malformed request, and the one that went astray");
     assert_eq!(host.puller.claim(serde_json::json!({})).await.len(), 0);
 }
 

@@ -56,6 +56,7 @@ async fn a_rejections_receipt_commits_with_the_hosts_work(db: Database) {
         transaction.commit().await.unwrap();
         assert_eq!((db.column(&receipt).await, db.count("notes").await), (vec![outcome.into()], 2 * done + 2));
     }
+    assert_eq!(db.count("webhook_kept_rejections").await, 3, "all but the PUT may be recovered");
 }
 
 async fn after_a_rollback_the_nonce_is_free_and_the_retry_passes(db: Database) {

@@ -1,12 +1,12 @@
 //! Receiving a webhook and handling it in one transaction.
 
-use std::{net::IpAddr, sync::Arc, time::Instant};
+use std::{net::IpAddr, time::Instant};
 
 use actix_web::{HttpRequest, web};
 use bytes::Bytes;
 use hookproof_application::{
     delivery::guarded,
-    receive::{Answer, InlineCall, Refusal},
+    receive::{InlineCall, Refusal},
     telemetry::AttemptMeasures,
 };
 use hookproof_domain::{
@@ -67,13 +67,11 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let intake = &self.services().intake;
-        let client_ip = intake.client_ip(request);
-        let source = match self.inline_source(source, client_ip).await {
-            Ok(source) => source,
-            Err(answer) => return Received::new(None, answer, None),
+        let Some(source) = self.services().receive.source(source) else {
+            return Received::new(None, intake.refuse_unknown(source, request, &mut payload).await, None);
         };
         match intake.read(source, request, &mut payload).await {
-            Ok(request) => self.handle(source, request, client_ip, handler).await,
+            Ok(read) => self.handle(source, read, intake.client_ip(request), handler).await,
             Err(answer) => Received::new(Some(source), answer, None),
         }
     }
@@ -90,14 +88,14 @@ impl Hookproof {
         T: Send + 'static,
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
-        let source = match self.inline_source(source, client_ip).await {
-            Ok(source) => source,
-            Err(answer) => return Received::new(None, answer, None),
+        let receive = &self.services().receive;
+        let Some(source) = receive.source(source) else {
+            return Received::new(None, receive.receive_unknown(source, request, client_ip).await, None);
         };
         let Some(refusal) = refusal(source, &request) else {
             return self.handle(source, request, client_ip, handler).await;
         };
-        let answer = self.services().receive.refuse(source.name.as_str(), refusal, client_ip).await;
+        let answer = receive.refuse(source.name.as_str(), refusal, client_ip).await;
         Received::new(Some(source), answer, None)
     }
 
@@ -109,14 +107,6 @@ impl Hookproof {
     ) -> InlineCall<'a> {
         let takes_pending = !self.0.consumers.pull.taken.contains_key(&source.name);
         InlineCall { source, request, client_ip, takes_pending }
-    }
-
-    async fn inline_source(&self, name: &str, client_ip: Option<IpAddr>) -> Result<&Arc<Source>, Answer> {
-        let receive = &self.services().receive;
-        let Some(source) = receive.source(name) else {
-            return Err(receive.refuse(name, Refusal::UnknownSource, client_ip).await);
-        };
-        forwarded(self.services(), &source.name).map_or(Ok(source), |refusal| Err(receive.shed(source, &refusal)))
     }
 
     async fn handle<T, Handled>(
@@ -131,6 +121,9 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let services = self.services().clone();
+        if let Some(reason) = forwarded(&services, &source.name) {
+            return Received::new(None, services.receive.shed(source, &reason), None);
+        }
         let time_limit = self.0.time_limit;
         let measured = async move |lent, delivery: Delivery| {
             let source = delivery.source.clone();

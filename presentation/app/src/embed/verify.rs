@@ -40,14 +40,17 @@ impl Hookproof {
         let receive = &services.receive;
         let recorder = &services.host_recorder;
         let Some(known) = receive.source(source) else {
-            let answer = receive.refuse_in(recorder, transaction, source, Refusal::UnknownSource, client_ip).await?;
+            let answer =
+                receive.refuse_in(recorder, transaction, source, &request, Refusal::UnknownSource, client_ip).await?;
             return Ok(Received::new(None, answer, None));
         };
         if let Some(reason) = forwarded(services, &known.name) {
             return Err(Error::Consumer(reason));
         }
         let (answer, event) = match refusal(known, &request) {
-            Some(refusal) => (receive.refuse_in(recorder, transaction, source, refusal, client_ip).await?, None),
+            Some(refusal) => {
+                (receive.refuse_in(recorder, transaction, source, &request, refusal, client_ip).await?, None)
+            }
             None => receive.verify_in(recorder, transaction, self.inline_call(known, request, client_ip)).await?,
         };
         Ok(Received::new(Some(known), answer, event))
