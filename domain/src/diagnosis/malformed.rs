@@ -8,7 +8,7 @@ use crate::{
     request::WebhookRequest,
     scheme::Scheme,
     source::Source,
-    verification::{Claim, OTHER_ENCODING, OTHER_SCHEME, Reader},
+    verification::{Claim, OTHER_ENCODING, Reader},
 };
 
 pub(super) fn explain(source: &Source, request: &WebhookRequest) -> Option<Explanation> {
@@ -19,7 +19,10 @@ fn other_provider(source: &Source, request: &WebhookRequest) -> Option<Explanati
     let names = Some(source.scheme.likelier_presets(request.headers())).filter(|names| !names.is_empty())?;
     Some(Explanation::new(
         Cause::OtherProvider,
-        format!("The request looks like another provider's: {OTHER_SCHEME} `{}`.", names.join("` or `")),
+        format!(
+            "The request looks like another provider's: the headers are those of the scheme `{}`.",
+            names.join("` or `")
+        ),
         format!(
             "Point that provider at a source of its own, or correct this source's `scheme` and {}",
             recovery(source)

@@ -8,8 +8,6 @@ use crate::{
     nonce::Nonce,
 };
 
-/// In a detail: the header names are another scheme's, whose name follows.
-pub(crate) const OTHER_SCHEME: &str = "the headers are those of the scheme";
 /// In a detail: the signature would be well formed in another encoding, whose name follows.
 pub(crate) const OTHER_ENCODING: &str = "the signature is written in";
 
@@ -26,16 +24,6 @@ pub(crate) struct Claim<'a> {
 impl<'a> Claim<'a> {
     /// Reads the claim; the error is the receipt's detail.
     pub(crate) fn read(reader: &'a Reader<'_>) -> Result<Self, String> {
-        Self::read_fields(reader).map_err(|fault| {
-            // Such a request is not kept, so this is the only chance to note whose it seems to be.
-            match reader.scheme.likelier_presets(reader.request.headers()).as_slice() {
-                [] => fault,
-                names => format!("{fault}; {OTHER_SCHEME} `{}`", names.join("` or `")),
-            }
-        })
-    }
-
-    fn read_fields(reader: &'a Reader<'_>) -> Result<Self, String> {
         let definition = &reader.scheme.definition;
         let offered = offered_signatures(reader)?;
 

@@ -16,7 +16,7 @@ mod time;
 mod verdict;
 
 pub use answer::{Answer, Reception, Refusal};
-pub(crate) use claim::{Claim, OTHER_ENCODING, OTHER_SCHEME};
+pub(crate) use claim::{Claim, OTHER_ENCODING};
 pub(crate) use facts::subject;
 pub(crate) use message::Message;
 pub(crate) use reader::{FORM_CONTENT_TYPE, Reader};
