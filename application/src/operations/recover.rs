@@ -8,16 +8,15 @@ use std::{
 use chrono::TimeDelta;
 use hookproof_domain::{
     history::{BadFilter, Period, Recovery},
-    id::Id,
     identity::Identity,
     kept_rejection::{KEPT_FOR, KeptRejection},
     receipt::Outcome,
     source::Source,
-    verification::{Arrival, Reception, Verification},
+    verification::{Arrival, Reception},
 };
 use serde::Serialize;
 
-use super::{OperationError, Operations, counted, remarks};
+use super::{OperationError, Operations, counted, remarks, writes::Verified};
 use crate::kept::KeptWalk;
 
 /// What a recovery did or, in a dry run, would do.
@@ -35,13 +34,6 @@ pub struct Recovered {
     pub invalid: u64,
     /// Those that still fail verification. They stay kept.
     pub still_rejected: u64,
-}
-
-/// A kept rejection that has passed steps 1 to 3.
-pub(super) struct Verified {
-    /// The id that it is kept under.
-    pub(super) kept: Id,
-    pub(super) verification: Verification,
 }
 
 impl Operations {

@@ -3,8 +3,7 @@
 use std::{collections::BTreeSet, fmt};
 
 use hookproof_domain::{
-    event::EventStatus,
-    history::{EventState, Selection},
+    history::{Obstacle, Selection},
     id::Id,
 };
 use serde::Serialize;
@@ -33,12 +32,6 @@ pub struct Replayed {
     pub not_found: Vec<Id>,
 }
 
-pub(super) enum Obstacle {
-    Erased,
-    NoBody,
-    Processing,
-}
-
 impl Operations {
     /// Makes the events due now, with all their retries before them again.
     pub async fn replay(&self, selection: &Selection, dry_run: bool) -> Result<Replayed, OperationError> {
@@ -57,7 +50,7 @@ impl Operations {
             for state in states {
                 missing.remove(&state.event.id);
                 report.matched += 1;
-                *match obstacle(&state) {
+                *match state.obstacle() {
                     None => &mut report.replayed,
                     Some(Obstacle::Erased) => &mut report.skipped_erased,
                     Some(Obstacle::NoBody) => &mut report.skipped_no_body,
@@ -70,17 +63,6 @@ impl Operations {
             tracing::info!(events = report.replayed, "events replayed");
         }
         Ok(Replayed { not_found: missing.into_iter().collect(), ..report })
-    }
-}
-
-/// Why the event cannot be replayed, if it cannot.
-pub(super) fn obstacle(EventState { event, has_body, .. }: &EventState) -> Option<Obstacle> {
-    if event.erased_at.is_some() {
-        Some(Obstacle::Erased)
-    } else if !has_body {
-        Some(Obstacle::NoBody)
-    } else {
-        (event.status == EventStatus::Processing).then_some(Obstacle::Processing)
     }
 }
 

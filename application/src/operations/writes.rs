@@ -15,7 +15,6 @@ use hookproof_domain::{
     verification::{Arrival, Verification},
 };
 
-use super::{recover::Verified, replay};
 use crate::{
     receive::{Entry, Recorder},
     transact::transact,
@@ -60,6 +59,13 @@ pub(super) trait Writes: Send + Sync {
     async fn tally(&self, step: &TallyStep) -> Result<(), StoreError>;
 }
 
+/// A kept rejection that has passed steps 1 to 3.
+pub(super) struct Verified {
+    /// The id that it is kept under.
+    pub(super) kept: Id,
+    pub(super) verification: Verification,
+}
+
 /// Tallies that take the place of those from `replaces` on, moving the tallied time `from` one value `to` another.
 pub(super) struct TallyStep {
     pub(super) from: Option<Timestamp>,
@@ -79,7 +85,7 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
         transact(&*self.transactions, |transaction| async move {
             let mut states = self.editor.lock(&transaction, ids).await?;
             states.retain(|state| statuses.is_empty() || statuses.contains(&state.event.status));
-            let ids = ids_where(&states, |state| replay::obstacle(state).is_none());
+            let ids = ids_where(&states, |state| state.obstacle().is_none());
             self.editor.requeue(&transaction, &ids, now).await?;
             Ok(states)
         })

@@ -3,7 +3,12 @@
 use bytes::Bytes;
 use serde::Serialize;
 
-use crate::{clock::Timestamp, event::Event, receipt::Receipt, request::Headers};
+use crate::{
+    clock::Timestamp,
+    event::{Event, EventStatus},
+    receipt::Receipt,
+    request::Headers,
+};
 
 /// An event with its receipts and attempts.
 #[derive(Debug, Clone, Serialize)]
@@ -60,4 +65,28 @@ pub struct EventBody {
     pub headers: Headers,
     /// The bytes as received.
     pub bytes: Bytes,
+}
+
+/// Why an event cannot be replayed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    /// It was erased.
+    Erased,
+    /// Cleanup has deleted its body.
+    NoBody,
+    /// A consumer holds it.
+    Processing,
+}
+
+impl EventState {
+    /// Why the event cannot be replayed, if it cannot.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        if self.event.erased_at.is_some() {
+            Some(Obstacle::Erased)
+        } else if !self.has_body {
+            Some(Obstacle::NoBody)
+        } else {
+            (self.event.status == EventStatus::Processing).then_some(Obstacle::Processing)
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The repositories behind the operators' questions and changes.
 
 mod backlog;
+mod counting;
 mod editor;
 mod event_search;
 mod events;

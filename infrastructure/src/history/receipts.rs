@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    history::{Dimension, Grouping, Paging, Period, ReceiptFilter, ReceiptHistory, StatsRow, Tally},
+    history::{Grouping, Paging, Period, ReceiptFilter, ReceiptHistory, StatsRow, Tally},
     id::Id,
     receipt::{Outcome, Receipt},
     source::SourceName,
@@ -15,7 +15,10 @@ use hookproof_domain::{
 use sea_orm::{ConnectionTrait, QueryResult};
 use strum::VariantArray;
 
-use super::tallies;
+use super::{
+    counting::{TOTAL, completed, expression},
+    tallies,
+};
 use crate::{
     database::{
         Connection, Database, Marker,
@@ -27,9 +30,6 @@ use crate::{
 
 /// The receipt log and its tallies.
 pub struct SqlReceiptHistory(Connection);
-
-/// MySQL's `SUM` is a decimal.
-pub(super) const TOTAL: &str = "CAST(SUM(`count`) AS SIGNED)";
 
 impl SqlReceiptHistory {
     /// Reads from this database.
@@ -123,25 +123,6 @@ fn spelled_out(filter: &ReceiptFilter) -> Option<ReceiptFilter> {
 fn id_index(filter: &ReceiptFilter) -> Option<Index> {
     let ids = [("delivery_id", &filter.delivery_id), ("event_id", &filter.event_id), ("trace_id", &filter.trace_id)];
     ids.into_iter().find(|(_, value)| value.is_some()).map(|(column, _)| Index::On(column))
-}
-
-/// The SQL of a dimension, and for a time the text that completes it to RFC 3339.
-pub(super) fn expression(dimension: Dimension) -> (&'static str, Option<&'static str>) {
-    match dimension {
-        Dimension::Day => ("SUBSTR(received_at, 1, 10)", Some("T00:00:00Z")),
-        Dimension::Hour => ("SUBSTR(received_at, 1, 13)", Some(":00:00Z")),
-        Dimension::Minute => ("SUBSTR(received_at, 1, 16)", Some(":00Z")),
-        Dimension::ClientIp => ("client_ip", None),
-        Dimension::KeyId => ("key_id", None),
-    }
-}
-
-/// A dimension's value as it is shown.
-pub(super) fn completed(dimension: Dimension, value: String) -> String {
-    match expression(dimension).1 {
-        Some(rest) => value.replace(' ', "T") + rest,
-        None => value,
-    }
 }
 
 fn stats_row(row: &QueryResult, grouping: &Grouping) -> Result<StatsRow, StoreError> {

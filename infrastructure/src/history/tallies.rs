@@ -13,7 +13,7 @@ use hookproof_domain::{
 };
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::OnConflict};
 
-use super::receipts::{TOTAL, completed, expression};
+use super::counting::{TOTAL, completed, expression};
 use crate::{
     database::{
         Connection, Marker, Transaction, bulk,

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use hookproof_domain::text::{MESSAGE_BYTES, bounded};
 use parking_lot::RwLock;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::{counter::Counter, family::Family};
 
-use super::series::Counters;
+pub(super) type Counters = Family<[(&'static str, String); 2], Counter>;
 
 /// One source's counters, by the value of one label.
 pub(super) struct OpenLabel {

@@ -10,10 +10,9 @@ use prometheus_client::{
 };
 use strum::VariantArray;
 
-use super::open_label::OpenLabel;
+use super::open_label::{Counters, OpenLabel};
 
 pub(super) type BySource<Metric> = Family<[(&'static str, String); 1], Metric>;
-pub(super) type Counters = Family<[(&'static str, String); 2], Counter>;
 
 pub(super) struct Families {
     requests: Counters,

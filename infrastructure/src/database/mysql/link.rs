@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, MySql, MySqlConnection, query::Query};
 use tokio::runtime::Handle;
 
 use super::{
-    pools::Opener,
+    opener::Opener,
     script::{Piece, script},
 };
 use crate::database::error::gone;

@@ -2,6 +2,7 @@
 
 mod connector;
 mod link;
+mod opener;
 mod pools;
 mod script;
 

@@ -7,8 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deadpool::managed::{Manager, Metrics, Pool, PoolError, QueueMode, RecycleError, RecycleResult};
-use futures_util::{FutureExt, future::join_all};
+use deadpool::managed::{Pool, PoolError, QueueMode};
+use futures_util::future::join_all;
 use hookproof_domain::store::Lane;
 use parking_lot::Mutex;
 use sea_orm::{ConnAcquireErr, DbErr, RuntimeErr};
@@ -17,6 +17,7 @@ use sqlx::Connection;
 use super::{
     connector::{Connector, Wire},
     link::Link,
+    opener::Opener,
 };
 use crate::database::{
     error::gone,
@@ -29,16 +30,6 @@ pub struct Pools {
     renewed_at: Arc<Mutex<Instant>>,
 }
 
-/// Opens a lane's connections, and judges those that have been used.
-pub struct Opener {
-    pub connector: Connector,
-    pub lane: Lane,
-    renewed_at: Arc<Mutex<Instant>>,
-}
-
-/// A connection that worked this recently is used without a ping. A write that holds its own `COMMIT` cannot be tried
-/// again if it meets a dead connection, since that looks like a lost answer.
-const TRUSTED_FOR: Duration = Duration::from_secs(1);
 /// Below every `wait_timeout` that hookproof sets.
 const IDLE_LIMIT: Duration = Duration::from_secs(45);
 /// A server that stays read-only or unreachable gets new connections no more often than this.
@@ -90,26 +81,6 @@ impl Pools {
         let pools = self.pools.all().into_iter().flatten();
         let spent: Vec<_> = pools.flat_map(|pool| pool.retain(|wire, _| !is_spent(wire)).removed).collect();
         _ = tokio::time::timeout(GOODBYE_WITHIN, join_all(spent.into_iter().map(|wire| wire.connection.close()))).await;
-    }
-}
-
-impl Manager for Opener {
-    type Type = Wire;
-    type Error = sqlx::Error;
-
-    async fn create(&self) -> sqlx::Result<Wire> {
-        // Boxed, or this large and rare future would be part of every statement's.
-        self.connector.connect(self.lane).boxed().await
-    }
-
-    async fn recycle(&self, wire: &mut Wire, _: &Metrics) -> RecycleResult<sqlx::Error> {
-        if wire.opened_at < *self.renewed_at.lock() {
-            return Err(RecycleError::message("it was given up"));
-        }
-        if wire.used_at.elapsed() > TRUSTED_FOR {
-            wire.connection.ping().await?;
-        }
-        Ok(())
     }
 }
 
