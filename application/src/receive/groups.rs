@@ -87,19 +87,21 @@ impl<Tx: Clone + Send + Sync + 'static> Groups<Tx> {
     }
 
     fn start_writers(self: &Arc<Self>, state: &mut State) {
-        while state.wants_a_writer() {
-            self.start_writer(state);
-        }
+        while state.wants_a_writer() && self.start_writer(state) {}
     }
 
-    fn start_writer(self: &Arc<Self>, state: &mut State) {
-        let group = state.line.take_group();
-        if !group.is_empty() {
-            state.writers += 1;
-            state.writing += group.len();
-            state.latest_start = Instant::now();
-            self.runtime.spawn(self.clone().write(group));
+    /// Returns whether there was a group for it.
+    fn start_writer(self: &Arc<Self>, state: &mut State) -> bool {
+        // The last writer is kept for verified requests.
+        let group = state.line.take_group(state.writers + 1 < MOST_WRITERS);
+        if group.is_empty() {
+            return false;
         }
+        state.writers += 1;
+        state.writing += group.len();
+        state.latest_start = Instant::now();
+        self.runtime.spawn(self.clone().write(group));
+        true
     }
 
     async fn write(self: Arc<Self>, group: Vec<Job>) {

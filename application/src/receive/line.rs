@@ -56,27 +56,40 @@ impl Line {
         }
     }
 
-    pub(super) fn take_group(&mut self) -> Vec<Job> {
+    /// The next group. Unless `others_may_lead`, there is none without a verified request.
+    pub(super) fn take_group(&mut self, others_may_lead: bool) -> Vec<Job> {
         let size = self.pace.group();
-        let longest_wait = self.pace.longest_wait();
-        let for_verified = size - self.others.len().min(size.div_ceil(PLACE_FOR_OTHERS));
+        let set_aside = size.div_ceil(PLACE_FOR_OTHERS);
         let mut group = Vec::with_capacity(size.min(self.len()));
-        for (queue, most) in [(&mut self.verified, for_verified), (&mut self.others, size)] {
-            let mut bytes = 0;
-            while group.len() < most
-                && bytes < GROUP_BYTES
-                && let Some((entry, reply)) = queue.pop()
-            {
-                self.bytes -= entry.stored_bytes();
-                if entry.started.elapsed() > longest_wait {
-                    reply.refuse_as_too_many();
-                } else {
-                    bytes += entry.stored_bytes();
-                    group.push((entry, reply));
-                }
+        self.take(true, size - self.others.len().min(set_aside), &mut group);
+        // A flood must not make a group slow that a verified request waits for.
+        let others = match group.len() {
+            0 if others_may_lead => size,
+            0 => 0,
+            verified => verified.max(set_aside).min(size - verified),
+        };
+        self.take(false, others, &mut group);
+        group
+    }
+
+    /// Moves so many requests of one kind to the group, and refuses those on the way that have waited too long.
+    fn take(&mut self, verified: bool, count: usize, group: &mut Vec<Job>) {
+        let queue = if verified { &mut self.verified } else { &mut self.others };
+        let longest_wait = self.pace.longest_wait();
+        let full = group.len() + count;
+        let mut bytes = 0;
+        while group.len() < full
+            && bytes < GROUP_BYTES
+            && let Some((entry, reply)) = queue.pop()
+        {
+            self.bytes -= entry.stored_bytes();
+            if entry.started.elapsed() > longest_wait {
+                reply.refuse_as_too_many();
+            } else {
+                bytes += entry.stored_bytes();
+                group.push((entry, reply));
             }
         }
-        group
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) struct Pace {
 }
 
 const LARGEST_GROUP: usize = 256;
+/// Until a group has shown what rows cost.
+const FIRST_GROUP: usize = 64;
 const SMALLEST_GROUP: usize = 4;
 /// The most requests of each kind that wait, however fast the database is.
 const LONGEST_LINE: usize = 8192;
@@ -29,7 +31,7 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(500);
 
 impl Pace {
     pub(super) fn new(writers: usize) -> Self {
-        Self { writers, group: LARGEST_GROUP, takes: Duration::ZERO }
+        Self { writers, group: FIRST_GROUP, takes: Duration::ZERO }
     }
 
     /// Notes that a group of this many requests was written, or given up, after this long.
@@ -69,7 +71,7 @@ mod tests {
     #[test]
     fn a_slow_database_shortens_the_line_and_only_a_very_slow_one_the_groups() {
         let mut pace = Pace::new(4);
-        assert_eq!((pace.group(), pace.room()), (256, 8192));
+        assert_eq!((pace.group(), pace.room()), (64, 8192));
         pace.note(256, Duration::from_secs(2));
         assert_eq!((pace.group(), pace.room(), pace.longest_wait()), (256, 512, Duration::from_secs(2)));
         pace.note(256, Duration::from_secs(6));
@@ -80,7 +82,7 @@ mod tests {
     fn groups_grow_no_further_than_the_cost_of_their_rows_may_allow() {
         let mut pace = Pace::new(4);
         pace.note(1, Duration::from_secs(1));
-        assert_eq!(pace.group(), 256);
+        assert_eq!(pace.group(), 64);
         pace.note(30, Duration::from_secs(1));
         assert_eq!(pace.group(), 45);
     }

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod inline;
+mod large;
 #[path = "../rig/mod.rs"]
 mod rig;
 mod runs;
@@ -60,6 +61,7 @@ async fn main() {
             table.row(&name, "empty", async || (runs.on(&db, clean).await, runs.on_mysql(clean).await)).await;
         }
     }
+    large::row(&table, &runs).await;
     if table.wants("memory") {
         let [idle, peak] = runs.memory(Work { connections: 256, ..clean }).await.map(|kib| kib as f64 / 1024.0);
         println!("\nResident memory: {idle:.0} MiB idle, at most {peak:.0} MiB with 256 connections");

@@ -118,7 +118,7 @@ impl Runs {
         if work.far { db.through(self.distance.address()) } else { db.clone() }
     }
 
-    async fn on_scratch<T>(&self, run: impl AsyncFnOnce(&Database) -> T) -> T {
+    pub async fn on_scratch<T>(&self, run: impl AsyncFnOnce(&Database) -> T) -> T {
         let db = self.migrated().await;
         let result = run(&db).await;
         self.mysql.execute(&format!("DROP DATABASE {}; RESET BINARY LOGS AND GTIDS", db.name())).await;
