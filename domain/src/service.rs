@@ -23,8 +23,8 @@ use crate::{
     store::StoreError,
     text,
     verification::{
-        Arrival, Claim, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedWebhook,
-        facts, handshake, payload,
+        Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedWebhook,
+        WellFormed, facts, handshake, payload,
     },
 };
 
@@ -205,11 +205,11 @@ fn first_three_steps<'r, 's>(
     tolerance: Duration,
     now: Timestamp,
     skew_seconds: &mut Option<i64>,
-) -> Result<(Claim<'r>, &'s WebhookSecret), Rejection> {
+) -> Result<(WellFormed<'r>, &'s WebhookSecret), Rejection> {
     let fails = |reason| move |detail: String| Rejection::new(reason, detail);
 
     // Step 1: header format.
-    let claim = Claim::read(reader).map_err(fails(RejectionReason::MalformedHeader))?;
+    let claim = WellFormed::read(reader).map_err(fails(RejectionReason::MalformedHeader))?;
 
     // Step 2: time skew.
     *skew_seconds = claim.time.map(|time| time.skew(now));

@@ -1,4 +1,4 @@
-//! The domain's files import each other one way only.
+//! Files import each other one way only.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -93,20 +93,37 @@ fn rings(mut graph: Graph) -> Graph {
     graph
 }
 
+/// What each file of the crate imports.
+fn imports(krate: &str) -> Graph {
+    let mut modules = BTreeMap::new();
+    read_modules(&workspace_root().join(krate).join("src"), &[], &mut modules);
+    let of_file = |(from, module): (&Names, &Module)| {
+        (from.clone(), module.imports.iter().filter_map(|import| definer(&modules, from, import)).collect())
+    };
+    modules.iter().map(of_file).collect()
+}
+
+fn by_folder(files: &Graph) -> Graph {
+    let folder = |file: &Names| file.iter().take(1).cloned().collect::<Names>();
+    let mut folders = Graph::new();
+    for (from, imported) in files {
+        folders.entry(folder(from)).or_default().extend(imported.iter().map(folder));
+    }
+    folders
+}
+
 #[test]
 fn neither_the_domains_files_nor_its_folders_import_each_other_in_a_ring() {
-    let mut modules = BTreeMap::new();
-    read_modules(&workspace_root().join("domain/src"), &[], &mut modules);
-    let mut files = Graph::new();
-    let mut folders = Graph::new();
-    for (from, module) in &modules {
-        for to in module.imports.iter().filter_map(|import| definer(&modules, from, import)) {
-            folders.entry(from[..1].to_vec()).or_default().insert(to[..1].to_vec());
-            files.entry(from.clone()).or_default().insert(to);
-        }
-    }
-    let claim = ["verification", "claim"].map(String::from).to_vec();
-    assert!(files[&vec!["service".to_owned()]].contains(&claim), "the imports were not followed");
+    let files = imports("domain");
+    let first_step = ["verification", "well_formed"].map(String::from).to_vec();
+    assert!(files[&vec!["service".to_owned()]].contains(&first_step), "the imports were not followed");
+    assert_eq!(rings(by_folder(&files)), Graph::new());
     assert_eq!(rings(files), Graph::new());
-    assert_eq!(rings(folders), Graph::new());
+}
+
+#[test]
+fn the_files_of_the_use_cases_and_of_the_adapters_form_no_ring() {
+    for krate in ["application", "infrastructure"] {
+        assert_eq!(rings(imports(krate)), Graph::new(), "in {krate}");
+    }
 }

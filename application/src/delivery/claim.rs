@@ -6,7 +6,7 @@ use hookproof_domain::{
     clock::Timestamp,
     event::EventStatus,
     id::Id,
-    queue::{Delivery, Lease, QueuedEvent, Selection},
+    queue::{Delivery, DueEvents, Lease, QueuedEvent},
     source::Source,
     store::StoreError,
 };
@@ -58,7 +58,7 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
         let QueueParts { events, clock, .. } = &self.parts;
         let Claim { limit, untried, .. } = claim;
         let selection =
-            Selection { source: &source.name, status: EventStatus::Pending, now: clock.now(), limit, untried };
+            DueEvents { source: &source.name, status: EventStatus::Pending, now: clock.now(), limit, untried };
         let mut batch = events.lock_due(&transaction, selection).await?;
         if batch.is_empty() {
             return Ok(Some(Vec::new()));

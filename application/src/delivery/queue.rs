@@ -6,7 +6,7 @@ use hookproof_domain::{
     clock::{Clock, Timestamp},
     event::EventStatus,
     id::Id,
-    queue::{Attempt, Ending, EventQueue, Lease, QueuedEvent, Selection},
+    queue::{Attempt, DueEvents, Ending, EventQueue, Lease, QueuedEvent},
     retry::RetryPolicy,
     source::{Source, Sources},
     store::{StoreError, Transactions},
@@ -107,7 +107,7 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
     async fn expire(&self, transaction: Tx, source: &Source) -> Result<Ended, StoreError> {
         let now = self.parts.clock.now();
         let status = EventStatus::Processing;
-        let selection = Selection { source: &source.name, status, now, limit: EXPIRIES_AT_ONCE, untried: false };
+        let selection = DueEvents { source: &source.name, status, now, limit: EXPIRIES_AT_ONCE, untried: false };
         let mut events = self.parts.events.lock_due(&transaction, selection).await?;
         let attempts = events.iter_mut().map(|queued| queued.expire(&source.retry, now));
         let attempts = attempts.enumerate().map(|(index, attempt)| (index, attempt, None)).collect();

@@ -8,7 +8,7 @@ use crate::{
     request::WebhookRequest,
     scheme::Scheme,
     source::Source,
-    verification::{Claim, OTHER_ENCODING, Reader},
+    verification::{OTHER_ENCODING, Reader, WellFormed},
 };
 
 pub(super) fn explain(source: &Source, request: &WebhookRequest) -> Option<Explanation> {
@@ -36,7 +36,7 @@ fn other_encoding(source: &Source, request: &WebhookRequest) -> Option<Explanati
         let mut definition = source.scheme.definition.clone();
         definition.signature.encoding = **encoding;
         let scheme = Scheme::new(source.scheme.name(), definition);
-        scheme.is_ok_and(|scheme| Claim::read(&Reader::new(&scheme, request)).is_ok())
+        scheme.is_ok_and(|scheme| WellFormed::read(&Reader::new(&scheme, request)).is_ok())
     };
     let other = Encoding::VARIANTS.iter().filter(|encoding| **encoding != own).find(fits)?;
     Some(Explanation::new(

@@ -10,7 +10,7 @@ use crate::{
     secret::WebhookSecret,
     service::authenticate,
     source::Source,
-    verification::{Claim, Reader},
+    verification::{Reader, WellFormed},
 };
 
 /// Ways to sign a timestamp and a body other than the scheme's.
@@ -125,7 +125,7 @@ impl Trial<'_> {
     fn other_signed_bytes(&self) -> Option<Explanation> {
         let scheme = &self.own.source.scheme;
         let reader = Reader::new(scheme, self.request);
-        let claim = Claim::read(&reader).ok()?;
+        let claim = WellFormed::read(&reader).ok()?;
         let fits = |message: &[&[u8]]| {
             let mut keys = self.own.secrets.iter().filter_map(|secret| scheme.key(secret).ok());
             keys.any(|(method, key)| claim.is_signed_by(&key, method, message))
@@ -190,7 +190,7 @@ impl Trial<'_> {
 
     fn is_signed_by(&self, key: &Key, method: usize) -> bool {
         let reader = Reader::new(&self.own.source.scheme, self.request);
-        Claim::read(&reader).is_ok_and(|claim| {
+        WellFormed::read(&reader).is_ok_and(|claim| {
             let urls = claim.message.urls(self.own.source.public_url.as_deref()).unwrap_or_default();
             urls.iter().any(|url| claim.is_signed_by(key, method, &claim.message.pieces(url)))
         })

@@ -18,7 +18,7 @@ pub use self::{
     params::{BadFilter, FromParams, Params},
     period::Period,
     ports::{EventEditor, EventHistory, ReceiptHistory, TallyRepository},
-    records::{Attempt, EventBody, EventDetail, EventState, Obstacle},
+    records::{AttemptRecord, EventBody, EventDetail, EventState, Obstacle},
     recovery::Recovery,
     selection::{Erasure, Needle, Selection, claimed_subject},
     stats::{Dimension, Grouping, StatsRow},

@@ -8,8 +8,8 @@ use std::{
 use async_trait::async_trait;
 
 use super::{
-    Attempt, Backlog, EventBody, EventFilter, EventState, Grouping, Needle, Paging, Period, ReceiptFilter, StatsRow,
-    Tally,
+    AttemptRecord, Backlog, EventBody, EventFilter, EventState, Grouping, Needle, Paging, Period, ReceiptFilter,
+    StatsRow, Tally,
 };
 use crate::{clock::Timestamp, event::Event, id::Id, identity::Identity, receipt::Receipt, store::StoreError};
 
@@ -51,7 +51,7 @@ pub trait EventHistory: Send + Sync {
     async fn states(&self, ids: &[Id]) -> Result<Vec<EventState>, StoreError>;
 
     /// The event's attempts, oldest first.
-    async fn attempts(&self, id: Id) -> Result<Vec<Attempt>, StoreError>;
+    async fn attempts(&self, id: Id) -> Result<Vec<AttemptRecord>, StoreError>;
 
     /// The event's content, unless it was erased or has expired.
     async fn body(&self, id: Id) -> Result<Option<EventBody>, StoreError>;

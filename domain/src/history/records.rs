@@ -25,7 +25,7 @@ pub struct EventDetail {
     /// Whether there are too many receipts to give them all; then the accepting one and the newest are given.
     pub more_receipts: bool,
     /// The attempts that have ended, oldest first.
-    pub attempt_history: Vec<Attempt>,
+    pub attempt_history: Vec<AttemptRecord>,
 }
 
 /// An event, and what only the store knows of it.
@@ -43,7 +43,7 @@ pub struct EventState {
 
 /// One attempt to hand an event on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Attempt {
+pub struct AttemptRecord {
     /// Its number, from 1.
     pub attempt: u32,
     /// When the event was handed out.

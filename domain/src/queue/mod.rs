@@ -12,6 +12,6 @@ pub use self::{
     delivery::Delivery,
     destination::{Destination, Forwarded, Unavailability},
     lease::{InvalidLease, Lease},
-    ports::{Due, EventQueue, Selection},
+    ports::{Due, DueEvents, EventQueue},
     state::QueuedEvent,
 };

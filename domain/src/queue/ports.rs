@@ -14,7 +14,7 @@ pub trait EventQueue<Tx>: Send + Sync {
     async fn due(&self, source: &SourceName, now: Timestamp) -> Result<Due, StoreError>;
 
     /// Locks events that are due, passing over those that another transaction holds.
-    async fn lock_due(&self, transaction: &Tx, selection: Selection<'_>) -> Result<Vec<QueuedEvent>, StoreError>;
+    async fn lock_due(&self, transaction: &Tx, selection: DueEvents<'_>) -> Result<Vec<QueuedEvent>, StoreError>;
 
     /// Locks those of these events that exist, in order of id, waiting for other transactions.
     async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError>;
@@ -42,7 +42,7 @@ pub struct Due {
 
 /// Which events to lock.
 #[derive(Debug, Clone, Copy)]
-pub struct Selection<'a> {
+pub struct DueEvents<'a> {
     /// Their source.
     pub source: &'a SourceName,
     /// Pending for events to hand out, processing for leases that have run out.

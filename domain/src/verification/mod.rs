@@ -1,7 +1,6 @@
 //! The parts of each step of verification. The [service](crate::service) puts them in order.
 
 mod answer;
-mod claim;
 pub(crate) mod facts;
 mod found;
 pub(crate) mod handshake;
@@ -14,12 +13,13 @@ mod reader;
 mod record;
 mod time;
 mod verdict;
+mod well_formed;
 
 pub use answer::{Answer, Reception, Refusal};
-pub(crate) use claim::{Claim, OTHER_ENCODING};
 pub(crate) use facts::subject;
 pub(crate) use message::Message;
 pub(crate) use reader::{FORM_CONTENT_TYPE, Reader};
 pub use record::{Arrival, Verification};
 pub(crate) use time::{IN_MILLISECONDS, IN_SECONDS};
 pub use verdict::*;
+pub(crate) use well_formed::{OTHER_ENCODING, WellFormed};

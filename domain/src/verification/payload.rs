@@ -3,7 +3,8 @@
 use chrono::{DateTime, Datelike, SubsecRound};
 
 use super::{
-    EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, claim::Claim, facts, identity, reader::Reader,
+    EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, facts, identity, reader::Reader,
+    well_formed::WellFormed,
 };
 use crate::{
     clock::Timestamp,
@@ -15,7 +16,7 @@ use crate::{
 };
 
 /// The verdict on a well-signed request that is not a handshake. It completes the facts with an id and a note.
-pub(crate) fn judge(source: &Source, reader: &Reader<'_>, claim: &Claim<'_>, facts: &mut Facts) -> Verdict {
+pub(crate) fn judge(source: &Source, reader: &Reader<'_>, claim: &WellFormed<'_>, facts: &mut Facts) -> Verdict {
     if let Err((fault, detail)) = check_rules(source, reader) {
         return Verdict::InvalidPayload(fault, detail);
     }

@@ -1,9 +1,9 @@
 //! Step 3: the offered signatures against the live secrets.
 
-use super::{claim::Claim, reader::Reader};
+use super::{reader::Reader, well_formed::WellFormed};
 use crate::{clock::Timestamp, crypto::Key, secret::WebhookSecret};
 
-impl Claim<'_> {
+impl WellFormed<'_> {
     /// The first live secret that made one of the signatures. The error is the receipt's detail.
     ///
     /// Once there is one, the reader reads through gzip.

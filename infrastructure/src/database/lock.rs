@@ -4,15 +4,15 @@
 use std::{
     fs::{File, OpenOptions, TryLockError},
     io,
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::Duration,
 };
 
-use hookproof_domain::store::{Failure, StoreError};
+use hookproof_domain::store::StoreError;
 use sea_orm::DbBackend;
 use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 
-use super::{Database, DatabaseUrl, Origin, link::Pools, session::Session};
+use super::{Database, DatabaseUrl, Origin, error::file_error, link::Pools, session::Session};
 
 /// A held lock. Dropping it frees it soon; [`NamedLock::release`] frees it before returning.
 pub struct NamedLock(Holder);
@@ -105,8 +105,4 @@ fn private_file() -> OpenOptions {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true);
     options
-}
-
-pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
-    StoreError::new(Failure::Unavailable, format!("cannot open {}: {error}", path.display()))
 }

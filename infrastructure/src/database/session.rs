@@ -9,8 +9,7 @@ use sqlx::{ConnectOptions, Connection, MySqlConnection, mysql::MySqlSslMode};
 
 use super::{
     Database, DatabaseUrl, Origin,
-    error::{plain_error, plain_mysql_error},
-    lock::file_error,
+    error::{file_error, plain_error, plain_mysql_error},
     url::MySqlAddress,
 };
 

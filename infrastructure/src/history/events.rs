@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 use hookproof_domain::{
     event::Event,
-    history::{Attempt, Backlog, EventBody, EventFilter, EventHistory, EventState, Needle, Paging},
+    history::{AttemptRecord, Backlog, EventBody, EventFilter, EventHistory, EventState, Needle, Paging},
     id::Id,
     identity::Identity,
     store::{Lane, StoreError},
@@ -46,10 +46,10 @@ impl EventHistory for SqlEventHistory {
         states(&self.0, ids, |query| query).await
     }
 
-    async fn attempts(&self, id: Id) -> Result<Vec<Attempt>, StoreError> {
+    async fn attempts(&self, id: Id) -> Result<Vec<AttemptRecord>, StoreError> {
         let rows = attempt::Entity::find().filter(attempt::Column::Id.eq(&id.as_bytes()[..]));
         let rows = rows.order_by_asc(attempt::Column::Attempt).all(&self.0).await.map_err(store_error)?;
-        let read = |row: attempt::Model| Attempt {
+        let read = |row: attempt::Model| AttemptRecord {
             attempt: row.attempt.unsigned_abs(),
             started_at: row.started_at.and_utc(),
             finished_at: row.finished_at.and_utc(),

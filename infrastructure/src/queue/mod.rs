@@ -12,7 +12,7 @@ use hookproof_domain::{
     content::Content,
     event::EventStatus,
     id::Id,
-    queue::{Attempt, AttemptResult, Due, EventQueue, QueuedEvent, Selection},
+    queue::{Attempt, AttemptResult, Due, DueEvents, EventQueue, QueuedEvent},
     source::SourceName,
     store::{Lane, StoreError},
 };
@@ -56,7 +56,7 @@ impl EventQueue<Transaction> for SqlEventQueue {
     async fn lock_due(
         &self,
         transaction: &Transaction,
-        Selection { source, status, now, limit, untried }: Selection<'_>,
+        DueEvents { source, status, now, limit, untried }: DueEvents<'_>,
     ) -> Result<Vec<QueuedEvent>, StoreError> {
         let rows = if untried {
             let ids = newest_untried(transaction, due(transaction, "id, attempts, due_at", status, source, now), limit)

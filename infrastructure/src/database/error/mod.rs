@@ -2,6 +2,8 @@
 
 mod mysql;
 
+use std::{io, path::Path};
+
 use hookproof_domain::store::{Failure, StoreError};
 use sea_orm::{DbErr, RuntimeErr};
 use sqlx::{error::DatabaseError, mysql::MySqlDatabaseError};
@@ -107,6 +109,10 @@ pub(super) fn spares_transaction(error: &StoreError) -> bool {
 /// Whether the server takes no writes, as the old primary after a failover.
 pub(super) fn is_read_only(error: &DbErr) -> bool {
     from_mysql(error).is_some_and(|error| means_read_only(error.number()))
+}
+
+pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
+    StoreError::new(Failure::Unavailable, format!("cannot open {}: {error}", path.display()))
 }
 
 fn sqlite_error(error: &dyn DatabaseError) -> StoreError {

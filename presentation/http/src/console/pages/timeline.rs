@@ -3,7 +3,7 @@
 use hookproof_domain::{
     clock::Timestamp,
     event::EventStatus,
-    history::{Attempt, EventDetail, is_rejection},
+    history::{AttemptRecord, EventDetail, is_rejection},
     receipt::Receipt,
 };
 use maud::{Markup, html};
@@ -80,7 +80,7 @@ fn request(visit: &Visit, receipt: &Receipt, accepting: bool) -> Entry {
     }
 }
 
-fn attempt(attempt: &Attempt) -> Entry {
+fn attempt(attempt: &AttemptRecord) -> Entry {
     let (tone, words) = match attempt.result.as_str() {
         "completed" => ("good", "completed"),
         "dead" => ("bad", "failed, and was the last"),

@@ -12,7 +12,7 @@ use crate::{
 pub(crate) const OTHER_ENCODING: &str = "the signature is written in";
 
 /// Everything that steps 2 to 4 need from a request.
-pub(crate) struct Claim<'a> {
+pub(crate) struct WellFormed<'a> {
     /// Each signature, with the index of its method in the scheme.
     pub(crate) offered: Vec<(usize, WebhookSignature)>,
     pub(crate) time: Option<SignedTime>,
@@ -21,7 +21,7 @@ pub(crate) struct Claim<'a> {
     pub(crate) message: Message<'a>,
 }
 
-impl<'a> Claim<'a> {
+impl<'a> WellFormed<'a> {
     /// Reads the claim; the error is the receipt's detail.
     pub(crate) fn read(reader: &'a Reader<'_>) -> Result<Self, String> {
         let definition = &reader.scheme.definition;
