@@ -58,7 +58,7 @@ impl Connector {
         let setup = format!(
             "{}{}; SELECT @@server_uuid, CONNECTION_ID(), CAST(@@max_allowed_packet AS UNSIGNED)",
             Self::SESSION,
-            self.time_limits(lane)
+            self.of_lane(lane)
         );
         let rows = sqlx::raw_sql(AssertSqlSafe(setup)).fetch_all(&mut connection).await?;
         let row = rows.first().ok_or(sqlx::Error::RowNotFound)?;
@@ -84,9 +84,14 @@ impl Connector {
 
     /// Intake waits only a second for another transaction's key, so that its neighbours can still be written alone in
     /// time. `wait_timeout` frees the locks of an instance that vanished. A host's handlers keep the host's limits.
-    fn time_limits(&self, lane: Lane) -> &'static str {
+    ///
+    /// MySQL writes each bound value into the statement's text for its logs, and in a multi-byte client character set
+    /// that takes a third of the time of storing a large body. Text columns still check their UTF-8.
+    fn of_lane(&self, lane: Lane) -> &'static str {
         match (lane, self) {
-            (Lane::Intake, _) => ", innodb_lock_wait_timeout = 1, lock_wait_timeout = 3, wait_timeout = 120",
+            (Lane::Intake, _) => {
+                ", innodb_lock_wait_timeout = 1, lock_wait_timeout = 3, wait_timeout = 120, character_set_client = binary"
+            }
             (Lane::Report, _) => ", lock_wait_timeout = 50, wait_timeout = 1200, max_execution_time = 900000",
             (Lane::Inline | Lane::Work, Self::Own(_)) => {
                 ", lock_wait_timeout = 50, wait_timeout = 1200, max_execution_time = 0"

@@ -14,8 +14,8 @@ pub enum Piece {
     Bound(Statement),
 }
 
-/// A statement that would be longer than this as text is sent with bound values.
-const LONGEST_STATEMENT: usize = 5 << 19;
+/// A longer statement is sent with bound values: MySQL takes longer over its hex than over two more round trips.
+const LONGEST_STATEMENT: usize = 256 << 10;
 const LONGEST_TEXT: usize = 8 << 20;
 /// Room in a packet for its own head.
 const PACKET_HEAD: usize = 64;
@@ -27,7 +27,8 @@ pub fn script(statements: Vec<Statement>, packet_bytes: usize) -> impl Iterator<
         move |statement: &Statement| length(statement).filter(|length| *length <= room.min(LONGEST_STATEMENT));
     let mut statements = statements.into_iter();
     std::iter::from_fn(move || {
-        let (mut count, mut total) = (0, 0);
+        let mut count = 0;
+        let mut total = 0;
         for length in statements.as_slice().iter().map_while(fitting) {
             if total + length > room {
                 break;
@@ -71,8 +72,8 @@ fn write_statement(text: &mut String, statement: &Statement) {
 fn write_literal(text: &mut String, value: &Value) {
     // Writing to a string cannot fail.
     _ = match value {
-        Value::Bytes(Some(bytes)) => write!(text, "X'{}'", const_hex::encode(bytes)),
-        Value::String(Some(string)) => write!(text, "X'{}'", const_hex::encode(string)),
+        Value::Bytes(Some(bytes)) => write!(text, "X'{:x}'", const_hex::display(bytes)),
+        Value::String(Some(string)) => write!(text, "X'{:x}'", const_hex::display(string)),
         Value::Int(Some(number)) => write!(text, "{number}"),
         Value::BigInt(Some(number)) => write!(text, "{number}"),
         Value::ChronoDateTime(Some(time)) => write!(text, "'{time}'"),
