@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use utoipa::ToSchema;
 
 use crate::{clock::Timestamp, id::Id};
 
 /// A stored event, without its body.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = StoredEvent)]
 pub struct Event {
     /// hookproof's id, which is also that of the receipt that accepted the event.
     pub id: Id,
@@ -24,12 +26,16 @@ pub struct Event {
     /// How often it has been handed out.
     pub attempts: u32,
     /// When it was accepted.
+    #[schema(value_type = String, format = DateTime)]
     pub received_at: Timestamp,
     /// When it happened, by the sender's account.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub occurred_at: Option<Timestamp>,
     /// When it was completed.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub processed_at: Option<Timestamp>,
     /// When its content was erased.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub erased_at: Option<Timestamp>,
     /// Why the latest failed attempt failed.
     pub last_error: Option<String>,
@@ -54,6 +60,7 @@ pub struct Event {
     EnumString,
     IntoStaticStr,
     VariantArray,
+    ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -69,7 +76,7 @@ pub enum EventStatus {
 }
 
 /// A part of an event that anyone who captured the request could have changed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, IntoStaticStr, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum UnsignedPart {

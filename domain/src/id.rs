@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use uuid::{Builder, Uuid};
 
 use crate::clock::Timestamp;
@@ -11,7 +12,7 @@ use crate::clock::Timestamp;
 ///
 /// Ids sort by time, as bytes and as text, so a primary key doubles as the time index. An event has the id of the
 /// receipt that accepted it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
 pub struct Id(Uuid);
 

@@ -7,6 +7,7 @@ use chrono::{DurationRound, TimeDelta};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use utoipa::ToSchema;
 
 use crate::{clock::Timestamp, id::Id, source::SourceName, store::StoreError, text};
 
@@ -25,6 +26,7 @@ use crate::{clock::Timestamp, id::Id, source::SourceName, store::StoreError, tex
     EnumString,
     IntoStaticStr,
     VariantArray,
+    ToSchema,
 )]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
@@ -58,11 +60,12 @@ pub enum Outcome {
 }
 
 /// The record of one request or, in a flood, of many. It holds no secret, signature or body.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Receipt {
     /// The id that the sender was given.
     pub request_id: Id,
     /// When the request had arrived.
+    #[schema(value_type = String, format = DateTime)]
     pub received_at: Timestamp,
     /// The source named in the path, known or not.
     pub source: String,
@@ -85,6 +88,7 @@ pub struct Receipt {
     /// The hex SHA-256 of the body, if all of it was read.
     pub body_sha256: Option<String>,
     /// The sender's address.
+    #[schema(value_type = Option<String>)]
     pub client_ip: Option<IpAddr>,
     /// The sender's trace id.
     pub trace_id: Option<String>,

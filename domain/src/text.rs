@@ -1,6 +1,7 @@
-//! Bounds on the text that senders choose, so that no value can fail an insert.
+//! The text that senders choose: its bounds, so that no value can fail an insert, and what must not be shown of it.
 
 use sha2::{Digest, Sha256};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 /// The most bytes recorded of a sender's event id.
 pub const EVENT_ID_BYTES: usize = 2048;
@@ -33,6 +34,17 @@ pub fn label(bytes: &[u8]) -> String {
     bounded(&String::from_utf8_lossy(bytes), LABEL_BYTES)
 }
 
+/// Whether a page or a terminal would act on the character, or hide it: controls, line separators, and the marks that
+/// reorder text or take no room.
+pub fn is_invisible(character: char) -> bool {
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
+
+    if character.is_ascii() {
+        return character.is_ascii_control();
+    }
+    matches!(character.general_category(), Control | Format | LineSeparator | ParagraphSeparator)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,5 +55,11 @@ mod tests {
         assert!(first.len() <= LABEL_BYTES && first.starts_with("😀😀"));
         assert_ne!(first, second);
         assert_eq!(bounded(&first, LABEL_BYTES), first);
+    }
+
+    #[test]
+    fn marks_that_hide_or_reorder_are_invisible_and_writing_is_not() {
+        assert!("\0\x7f\u{9b}\u{ad}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{e0041}".chars().all(is_invisible));
+        assert!(!"a é\u{301}\u{a0}応募😀".contains(is_invisible));
     }
 }

@@ -10,6 +10,7 @@ use hookproof_domain::{
     source::SourceName,
 };
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{
     OperationError, Operations, counted, remarks,
@@ -21,7 +22,7 @@ use crate::{
 };
 
 /// What an erasure did or, in a dry run, would do.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Erased {
     /// Whether nothing was changed.
     pub dry_run: bool,

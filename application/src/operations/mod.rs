@@ -2,7 +2,7 @@
 
 mod erase;
 mod explain;
-mod housekeeping;
+mod findings;
 mod overview;
 mod queries;
 mod recover;
@@ -15,15 +15,26 @@ use std::sync::Arc;
 use hookproof_domain::{
     clock::{Clock, Timestamp},
     gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
-    history::{BadFilter, EventHistory, FromParams, Params, ReceiptHistory},
+    history::{EventHistory, ReceiptHistory},
     kept_rejection::KeptRejectionReader,
     source::Sources,
     store::StoreError,
 };
 
 use self::writes::Writes;
-pub use self::{erase::Erased, recover::Recovered, replay::Replayed, writes::OperationsWriter};
-use crate::{arrivals::Arrivals, telemetry::Telemetry};
+pub use self::{
+    erase::Erased,
+    findings::{Finding, Findings, RejectionRun, Stuck, Urgency},
+    recover::Recovered,
+    replay::Replayed,
+    writes::OperationsWriter,
+};
+use crate::{
+    arrivals::Arrivals,
+    housekeeping::Tallying,
+    parameters::{BadFilter, FromParams, Params},
+    telemetry::Telemetry,
+};
 
 /// Answers operators' questions and makes their changes. Clones share everything.
 #[derive(Clone)]
@@ -38,6 +49,8 @@ pub struct OperationsParts {
     pub sources: Sources,
     /// Reads receipts.
     pub receipts: Arc<dyn ReceiptHistory>,
+    /// Tallies receipts.
+    pub tallying: Arc<dyn Tallying>,
     /// Reads events.
     pub events: Arc<dyn EventHistory>,
     /// Reads kept rejections.

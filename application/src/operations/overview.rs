@@ -50,7 +50,7 @@ impl Operations {
         let receipts = &self.parts.receipts;
         let current = self.now() - NEGLECTED..self.now();
         if receipts.tallied_until().await?.is_none_or(|until| !current.contains(&until))
-            && let Err(error) = self.tally().await
+            && let Err(error) = self.parts.tallying.tally().await
         {
             // A database that has turned read-only is just when the overview is needed.
             tracing::debug!(%error, "the tallies could not be brought up to date");

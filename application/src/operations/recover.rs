@@ -7,7 +7,7 @@ use std::{
 
 use chrono::TimeDelta;
 use hookproof_domain::{
-    history::{BadFilter, Period, Recovery},
+    history::{Period, Recovery},
     identity::Identity,
     kept_rejection::{KEPT_FOR, KeptRejection},
     receipt::Outcome,
@@ -15,12 +15,13 @@ use hookproof_domain::{
     verification::{Arrival, Reception},
 };
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{OperationError, Operations, counted, remarks, writes::Verified};
-use crate::kept::KeptWalk;
+use crate::{kept::KeptWalk, parameters::BadFilter};
 
 /// What a recovery did or, in a dry run, would do.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Recovered {
     /// Whether nothing was changed.
     pub dry_run: bool,

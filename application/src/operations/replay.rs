@@ -7,6 +7,7 @@ use hookproof_domain::{
     id::Id,
 };
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{
     OperationError, Operations, counted, remarks,
@@ -14,7 +15,7 @@ use super::{
 };
 
 /// What a replay did or, in a dry run, would do.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Replayed {
     /// Whether nothing was changed.
     pub dry_run: bool,

@@ -2,13 +2,14 @@
 
 use hookproof_domain::{
     event::Event,
-    history::{BadFilter, Paging, Selection},
+    history::{Paging, Selection},
     id::Id,
     store::{Failure, StoreError},
 };
 use tokio::task::JoinError;
 
 use super::{OperationError, Operations};
+use crate::parameters::BadFilter;
 
 /// A walk by key, newest first: it meets no event twice, whatever is done to the events on the way.
 pub(super) struct Walk<'a> {

@@ -7,7 +7,7 @@ use hookproof_domain::{
     clock::Timestamp,
     event::EventStatus,
     gateway::GatewayError,
-    history::{EventEditor, EventState, Tally, TallyRepository},
+    history::{EventEditor, EventState},
     id::Id,
     inbox::Handling,
     receipt::Receipt,
@@ -28,8 +28,6 @@ pub struct OperationsWriter<Tx> {
     pub recorder: Arc<Recorder<Tx>>,
     /// Replays and erases.
     pub editor: Arc<dyn EventEditor<Tx>>,
-    /// Stores tallies.
-    pub tallies: Arc<dyn TallyRepository<Tx>>,
 }
 
 /// [`OperationsWriter`] without its type of transaction.
@@ -46,17 +44,11 @@ pub(super) trait Writes: Send + Sync {
     /// Deletes kept rejections, and returns how many were still there.
     async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError>;
 
-    /// Deletes a batch of kept rejections that are past their time, and returns how many.
-    async fn expire(&self, now: Timestamp) -> Result<u64, StoreError>;
-
     /// Steps 1 to 3, by the service that [`Self::recover`] goes on with.
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError>;
 
     /// Turns kept rejections into events, and returns the new receipts. Those that are no longer kept get none.
     async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Receipt>, StoreError>;
-
-    /// Stores a step of tallying, unless another instance has.
-    async fn tally(&self, step: &TallyStep) -> Result<(), StoreError>;
 }
 
 /// A kept rejection that has passed steps 1 to 3.
@@ -64,14 +56,6 @@ pub(super) struct Verified {
     /// The id that it is kept under.
     pub(super) kept: Id,
     pub(super) verification: Verification,
-}
-
-/// Tallies that take the place of those from `replaces` on, moving the tallied time `from` one value `to` another.
-pub(super) struct TallyStep {
-    pub(super) from: Option<Timestamp>,
-    pub(super) to: Timestamp,
-    pub(super) replaces: Timestamp,
-    pub(super) tallies: Vec<Tally>,
 }
 
 #[async_trait]
@@ -109,11 +93,6 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
         .await
     }
 
-    async fn expire(&self, now: Timestamp) -> Result<u64, StoreError> {
-        transact(&*self.transactions, |transaction| async move { self.recorder.kept.expire(&transaction, now).await })
-            .await
-    }
-
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {
         self.recorder.service.examine(arrival).await
     }
@@ -127,16 +106,6 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
             let mut entries: Vec<Entry> = won.map(|verified| verified.verification.clone().into()).collect();
             self.recorder.record(&transaction, &mut entries, Handling::Queued, now).await?;
             Ok(entries.iter().map(|entry| entry.receipt().clone()).collect())
-        })
-        .await
-    }
-
-    async fn tally(&self, step: &TallyStep) -> Result<(), StoreError> {
-        transact(&*self.transactions, |transaction| async move {
-            if self.tallies.advance(&transaction, step.from, step.to).await? {
-                self.tallies.replace(&transaction, step.replaces, &step.tallies).await?;
-            }
-            Ok(())
         })
         .await
     }

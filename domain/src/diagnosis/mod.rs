@@ -12,6 +12,7 @@ mod today;
 
 use serde::Serialize;
 use strum::Display;
+use utoipa::ToSchema;
 
 pub use self::today::explain_again;
 use crate::{
@@ -44,7 +45,7 @@ pub struct Suspect<'a> {
 }
 
 /// The likely cause of a rejection.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Explanation {
     /// The cause's name.
     pub cause: Cause,
@@ -55,7 +56,7 @@ pub struct Explanation {
 }
 
 /// The causes that can be told apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Cause {

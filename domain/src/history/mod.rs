@@ -3,7 +3,6 @@
 mod filter;
 mod overview;
 mod page;
-mod params;
 mod period;
 mod ports;
 mod records;
@@ -15,7 +14,6 @@ pub use self::{
     filter::{EventFilter, ReceiptFilter, is_rejection},
     overview::{Backlog, Bucket, Overview, SourceOverview, Tally, Window, floor_time},
     page::{Keyed, Page, Paging},
-    params::{BadFilter, FromParams, Params},
     period::Period,
     ports::{EventEditor, EventHistory, ReceiptHistory, TallyRepository},
     records::{AttemptRecord, EventBody, EventDetail, EventState, Obstacle},

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use chrono::{DurationRound, TimeDelta};
 use serde::Serialize;
 use strum::{Display, EnumString, VariantArray};
+use utoipa::ToSchema;
 
-use super::{BadFilter, FromParams, Params, params::one_of};
 use crate::{
     clock::Timestamp,
     receipt::{Outcome, Receipt},
 };
 
 /// How far back an overview looks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Display, EnumString, VariantArray)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Display, EnumString, VariantArray, ToSchema)]
 #[strum(ascii_case_insensitive)]
 pub enum Window {
     /// An hour, by the minute.
@@ -32,11 +32,12 @@ pub enum Window {
 }
 
 /// Outcomes over time, and how each source is doing.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Overview {
     /// How far back it looks.
     pub window: Window,
     /// The start of the first bucket: the window's start, rounded down to a whole step.
+    #[schema(value_type = String, format = DateTime)]
     pub since: Timestamp,
     /// The length of a bucket.
     pub step_seconds: i64,
@@ -45,20 +46,22 @@ pub struct Overview {
     /// The configured sources, and any other that has requests in the window or unfinished events.
     pub sources: Vec<SourceOverview>,
     /// When the latest cleanup that succeeded began.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub last_cleanup: Option<Timestamp>,
 }
 
 /// The requests of one step.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Bucket {
     /// When the step starts.
+    #[schema(value_type = String, format = DateTime)]
     pub start: Timestamp,
     /// The requests by outcome. Outcomes with none are left out.
     pub counts: BTreeMap<Outcome, u64>,
 }
 
 /// How one source is doing.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct SourceOverview {
     /// Its name. All unknown sources count as one.
     pub source: String,
@@ -71,7 +74,7 @@ pub struct SourceOverview {
 }
 
 /// A source's events that are not completed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Backlog {
     /// How many wait for an attempt.
     pub pending: u64,
@@ -80,6 +83,7 @@ pub struct Backlog {
     /// How many were given up on.
     pub dead: u64,
     /// When the oldest pending or processing one was accepted.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub oldest_waiting_at: Option<Timestamp>,
 }
 
@@ -119,11 +123,5 @@ impl Window {
             Self::Week => 7 * 24,
         };
         floor_time(now - TimeDelta::hours(hours), self.step())
-    }
-}
-
-impl FromParams for Window {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        Ok(params.one("window", &one_of(Self::VARIANTS), |text| text.parse().ok())?.unwrap_or_default())
     }
 }

@@ -1,8 +1,8 @@
 //! Pages, newest first. A page starts at a key, so a deep one costs what the first does and arrivals shift nothing.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
-use super::{BadFilter, FromParams, Params};
 use crate::{event::Event, id::Id, receipt::Receipt};
 
 /// Which page is wanted.
@@ -15,7 +15,7 @@ pub struct Paging {
 }
 
 /// Some records, newest first.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Page<T> {
     /// The records.
     pub items: Vec<T>,
@@ -51,15 +51,6 @@ impl Paging {
 impl Default for Paging {
     fn default() -> Self {
         Self { limit: Self::DEFAULT_LIMIT, cursor: None }
-    }
-}
-
-impl FromParams for Paging {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        let limit = |text: &str| text.parse().ok().filter(|limit| (1..=Self::MAX_LIMIT).contains(limit));
-        let limit = params.one("limit", &format!("a number from 1 to {}", Self::MAX_LIMIT), limit)?;
-        let cursor = params.one("cursor", "the `next` of the page before", |text| text.parse().ok())?;
-        Ok(Self { limit: limit.unwrap_or(Self::DEFAULT_LIMIT), cursor })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::{
     clock::Timestamp,
@@ -11,12 +12,13 @@ use crate::{
 };
 
 /// An event with its receipts and attempts.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct EventDetail {
     /// The event.
     #[serde(flatten)]
     pub event: Event,
     /// When it is next handed out, or when its lease ends.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub due_at: Option<Timestamp>,
     /// Whether its body is still stored.
     pub has_body: bool,
@@ -42,13 +44,16 @@ pub struct EventState {
 }
 
 /// One attempt to hand an event on.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = Attempt)]
 pub struct AttemptRecord {
     /// Its number, from 1.
     pub attempt: u32,
     /// When the event was handed out.
+    #[schema(value_type = String, format = DateTime)]
     pub started_at: Timestamp,
     /// When the attempt ended.
+    #[schema(value_type = String, format = DateTime)]
     pub finished_at: Timestamp,
     /// How it ended.
     pub result: String,

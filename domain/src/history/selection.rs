@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{BadFilter, EventFilter, FromParams, Params};
+use super::EventFilter;
 use crate::{
     id::Id,
     request::WebhookRequest,
@@ -73,25 +73,6 @@ impl Needle {
     /// Each way of writing it.
     pub fn spellings(&self) -> impl Iterator<Item = &[u8]> {
         self.0.iter().map(String::as_bytes)
-    }
-}
-
-impl FromParams for Selection {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        let accepted = "hookproof's own ids, as the list of events shows them; a sender's id is an `event_id`";
-        let ids = params.list("id", accepted, |text| text.parse().ok().map(|id: Id| [id]))?;
-        Ok(Self { ids, filter: EventFilter::take(params)? })
-    }
-}
-
-impl FromParams for Erasure {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        let selection = Selection::take(params)?;
-        let text = params.text("body_contains")?;
-        if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
-            return Err(BadFilter::new("body_contains", "the value is only white space, which nearly any body holds"));
-        }
-        Ok(Self { selection, body_contains: text.as_deref().map(Needle::new) })
     }
 }
 

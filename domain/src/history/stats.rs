@@ -4,13 +4,25 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use utoipa::ToSchema;
 
-use super::{BadFilter, FromParams, Params, params::one_of};
 use crate::receipt::Outcome;
 
 /// Something that totals can be split by, beside source and outcome.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumString, IntoStaticStr, VariantArray,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -32,7 +44,7 @@ pub enum Dimension {
 pub struct Grouping(pub Vec<Dimension>);
 
 /// How many requests had one source, outcome and value of each dimension.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct StatsRow {
     /// The value of each dimension. A time is the start of its span, in RFC 3339.
     #[serde(flatten)]
@@ -49,13 +61,5 @@ impl StatsRow {
     /// Its times, the longest span first.
     pub fn times(&self) -> impl Iterator<Item = &Option<String>> {
         self.by.range(..=Dimension::Minute).map(|(_, value)| value)
-    }
-}
-
-impl FromParams for Grouping {
-    fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        let accepted = one_of(Dimension::VARIANTS).replace('_', "-");
-        let read = |text: &str| text.replace('-', "_").parse().ok().map(|dimension: Dimension| [dimension]);
-        params.list("by", &accepted, read).map(Self)
     }
 }

@@ -69,6 +69,13 @@ mod tests {
             let definition = toml::from_str(text).unwrap_or_else(|error| panic!("{name}: {error}"));
             Scheme::new(name, definition).unwrap_or_else(|error| panic!("{name}: {error}"));
         }
-        assert_eq!(PRESETS.len(), 32);
+    }
+
+    #[test]
+    fn every_file_in_the_folder_is_a_preset() {
+        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/presets")).unwrap() {
+            let path = file.unwrap().path();
+            assert!(Scheme::preset(path.file_stem().unwrap().to_str().unwrap()).is_some(), "{}", path.display());
+        }
     }
 }

@@ -1,9 +1,15 @@
-//! The operators' use cases, wired to the SQL store.
+//! The operators' use cases and the housekeeping, wired to the SQL store.
 
 use std::sync::Arc;
 
-use hookproof_application::operations::{Operations, OperationsParts, OperationsWriter};
-use hookproof_infrastructure::history::{SqlEventEditor, SqlEventHistory, SqlReceiptHistory, SqlTallies};
+use hookproof_application::{
+    housekeeping::Housekeeping,
+    operations::{Operations, OperationsParts, OperationsWriter},
+};
+use hookproof_infrastructure::{
+    database::Transaction,
+    history::{SqlEventEditor, SqlEventHistory, SqlReceiptHistory, SqlTallies},
+};
 
 use crate::services::Services;
 
@@ -13,6 +19,7 @@ pub fn wire(services: &Services) -> Operations {
     let parts = OperationsParts {
         sources: settings.sources.clone(),
         receipts: Arc::new(SqlReceiptHistory::new(database)),
+        tallying: Arc::new(housekeeping(services)),
         events: Arc::new(SqlEventHistory::new(database)),
         kept: services.recorder.kept.clone(),
         secrets: gateways.secrets.clone(),
@@ -25,7 +32,17 @@ pub fn wire(services: &Services) -> Operations {
         transactions: Arc::new(database.clone()),
         recorder: services.recorder.clone(),
         editor: Arc::new(SqlEventEditor),
-        tallies: Arc::new(SqlTallies),
     };
     Operations::new(parts, writer)
+}
+
+/// The chores of each minute, on these services.
+pub fn housekeeping(services: &Services) -> Housekeeping<Transaction> {
+    Housekeeping {
+        transactions: Arc::new(services.database.clone()),
+        receipts: Arc::new(SqlReceiptHistory::new(&services.database)),
+        tallies: Arc::new(SqlTallies),
+        kept: services.recorder.kept.clone(),
+        clock: services.gateways.clock.clone(),
+    }
 }

@@ -6,14 +6,15 @@ use std::{ops::Deref, sync::Arc};
 use chrono::TimeDelta;
 use hookproof::services::{Gateways, Services};
 use hookproof_application::operations::Operations;
+use hookproof_application::parameters::FromParams;
 use hookproof_domain::{
     clock::Clock,
     event::Event,
-    history::{FromParams, Paging},
+    history::Paging,
     id::Id,
     receipt::Receipt,
     request::{Headers, WebhookRequest},
-    store::{Lane, Transactions},
+    store::{Lane, StoreError, Transactions},
 };
 use hookproof_infrastructure::{
     gateway::{SettingsPolicyGateway, SettingsSecretGateway},
@@ -93,6 +94,10 @@ impl Rig {
     }
 
     /// Filters, written as a query string.
+    pub async fn do_chores(&self) -> Result<(), StoreError> {
+        hookproof::operations::housekeeping(&self.services).do_chores().await
+    }
+
     pub fn filter<T: FromParams>(&self, query: &str) -> T {
         self.parse(url::form_urlencoded::parse(query.as_bytes())).unwrap()
     }

@@ -28,7 +28,7 @@ impl Hookproof {
         }
         tasks.spawn(consumers.pull.clone().watch_leases());
         tasks.spawn(WebhookNonceCleanupScheduler::of(self.services()).run(stop.clone()));
-        tasks.spawn(crate::operations::wire(self.services()).keep_house(stop.clone()));
+        tasks.spawn(crate::operations::housekeeping(self.services()).keep_house(stop.clone()));
         tasks.close();
         Running { hookproof: self.clone(), tasks, stopped_at: OnceLock::new() }
     }

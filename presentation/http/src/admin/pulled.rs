@@ -13,7 +13,6 @@ use utoipa::ToSchema;
 pub(super) struct PulledEvent<'a> {
     /// The event's fields, as listings show them. `attempts` counts this one.
     #[serde(flatten)]
-    #[schema(value_type = crate::admin::operations::schemas::StoredEvent)]
     event: &'a Event,
     /// What to acknowledge.
     lease: String,

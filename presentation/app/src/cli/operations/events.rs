@@ -6,12 +6,16 @@ use std::{
 };
 
 use hookproof_application::operations::Operations;
-use hookproof_domain::{history::EventDetail, id::Id};
-use serde::Serialize;
+use hookproof_domain::{
+    history::{Erasure, EventDetail, EventFilter, Selection},
+    id::Id,
+};
 
 use super::{
-    arguments::{self, Change, EventFilters, Listing, One, pairs},
-    export, note_empty, patiently, receipts,
+    arguments::{self, Change, Listing, One},
+    export,
+    given::Given,
+    note_empty, patiently, receipts,
 };
 use crate::cli::{
     Context,
@@ -40,8 +44,8 @@ Examples:
     List {
         #[command(flatten)]
         listing: Listing,
-        #[command(flatten)]
-        filters: EventFilters,
+        #[command(flatten, next_help_heading = "Filters")]
+        filter: Given<EventFilter>,
     },
     /// Show one event with its receipts and attempts
     #[command(after_help = "Examples:\n  hookproof events show 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
@@ -61,8 +65,8 @@ Examples:
     Replay {
         #[command(flatten)]
         change: Change,
-        #[command(flatten)]
-        events: Events,
+        #[command(flatten, next_help_heading = "Filters")]
+        selection: Given<Selection>,
     },
     /// Clear events' bodies, headers, subjects and errors for good, and the kept rejections that match
     #[command(after_help = "\
@@ -72,28 +76,9 @@ Examples:
     Erase {
         #[command(flatten)]
         change: Change,
-        #[command(flatten)]
-        content: Content,
+        #[command(flatten, next_help_heading = "Filters")]
+        erasure: Given<Erasure>,
     },
-}
-
-#[derive(Debug, clap::Args, Serialize)]
-struct Events {
-    /// hookproof's own ids, as the list shows them
-    id: Vec<String>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    filters: EventFilters,
-}
-
-#[derive(Debug, clap::Args, Serialize)]
-struct Content {
-    #[command(flatten)]
-    #[serde(flatten)]
-    events: Events,
-    /// A text in the body, in exactly this letter case; also found where JSON or a form has escaped it
-    #[arg(long, value_name = "TEXT")]
-    body_contains: Option<String>,
 }
 
 const COLUMNS: Columns<'_> = Columns {
@@ -127,25 +112,29 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 
 async fn execute(command: Command, operations: &Operations) -> anyhow::Result<ExitCode> {
     match command {
-        Command::List { listing, filters } => {
-            let pages = operations.export_events(operations.parse(pairs(&filters)?)?, listing.most());
+        Command::List { listing, filter } => {
+            let filter = filter.read(operations)?;
+            let pages = operations.export_events(filter.clone(), listing.most());
             if export(pages, &listing, COLUMNS).await? == 0 {
-                note_empty(operations, "events", filters.source.as_deref(), listing.format)?;
+                note_empty(operations, "events", filter.source.as_deref(), listing.format)?;
             }
         }
         Command::Show(One { id, format }) => show(&operations.event(id).await?, format)?,
         Command::Body { id } => output::bytes(&operations.body(id).await?.bytes)?,
-        Command::Replay { change, events } => {
-            let done = patiently(operations.replay(&operations.parse(pairs(&events)?)?, change.dry_run)).await?;
+        Command::Replay { change, selection } => {
+            let selection = selection.read(operations)?;
+            let done = patiently(operations.replay(&selection, change.dry_run)).await?;
             output::report(change.format, REPLAYED, &done)?;
             // An event that was asked for by its id and is not replayed is a refusal; among many it is a count.
-            let is_refused = !events.id.is_empty() && done.replayed < done.matched;
-            return conclude(operations, &events, done.matched, &done.not_found, is_refused);
+            let is_refused = !selection.ids.is_empty() && done.replayed < done.matched;
+            return conclude(operations, &selection, done.matched, &done.not_found, is_refused);
         }
-        Command::Erase { change, content } => {
-            let done = patiently(operations.erase(&operations.parse(pairs(&content)?)?, change.dry_run)).await?;
+        Command::Erase { change, erasure } => {
+            let erasure = erasure.read(operations)?;
+            let done = patiently(operations.erase(&erasure, change.dry_run)).await?;
             output::report(change.format, ERASED, &done)?;
-            return conclude(operations, &content.events, done.matched + done.kept_rejections, &done.not_found, false);
+            let matched = done.matched + done.kept_rejections;
+            return conclude(operations, &erasure.selection, matched, &done.not_found, false);
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -153,14 +142,14 @@ async fn execute(command: Command, operations: &Operations) -> anyhow::Result<Ex
 
 fn conclude(
     operations: &Operations,
-    events: &Events,
+    selection: &Selection,
     matched: u64,
     not_found: &[Id],
     is_refused: bool,
 ) -> anyhow::Result<ExitCode> {
     not_found.iter().try_for_each(|id| output::note(format!("error: no matching event has the id {id}")))?;
     if matched == 0 {
-        note_empty(operations, "events", events.filters.source.as_deref(), Format::Json)?;
+        note_empty(operations, "events", selection.filter.source.as_deref(), Format::Json)?;
     }
     Ok(if is_refused || !not_found.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod events;
+mod given;
 pub mod receipts;
 
 use std::{
@@ -13,11 +14,11 @@ use std::{
 
 use futures_util::{Stream, TryStreamExt};
 use hookproof::services::{Gateways, Services};
-use hookproof_application::operations::{OperationError, Operations};
-use hookproof_domain::{
-    history::{BadFilter, Page},
-    source::SourceName,
+use hookproof_application::{
+    operations::{OperationError, Operations},
+    parameters::BadFilter,
 };
+use hookproof_domain::{history::Page, source::SourceName};
 use hookproof_infrastructure::settings::did_you_mean;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;

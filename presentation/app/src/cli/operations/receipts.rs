@@ -3,12 +3,14 @@
 use std::process::ExitCode;
 
 use hookproof_application::operations::Operations;
-use hookproof_domain::history::{Grouping, ReceiptFilter};
+use hookproof_domain::history::{Grouping, ReceiptFilter, Recovery};
 use serde::Serialize;
 
 use super::{
-    arguments::{Change, Listing, One, ReceiptFilters, Times, pairs},
-    export, note_empty, patiently,
+    arguments::{Change, Listing, One},
+    export,
+    given::Given,
+    note_empty, patiently,
 };
 use crate::cli::{
     Context,
@@ -37,8 +39,8 @@ Examples:
     List {
         #[command(flatten)]
         listing: Listing,
-        #[command(flatten)]
-        filters: ReceiptFilters,
+        #[command(flatten, next_help_heading = "Filters")]
+        filter: Given<ReceiptFilter>,
     },
     /// Count requests by source and outcome
     #[command(after_help = "\
@@ -49,7 +51,9 @@ Examples:
         #[command(flatten)]
         listing: Listing,
         #[command(flatten)]
-        question: Question,
+        grouping: Given<Grouping>,
+        #[command(flatten, next_help_heading = "Filters")]
+        filter: Given<ReceiptFilter>,
     },
     /// Show one receipt
     #[command(after_help = "Examples:\n  hookproof receipts show 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
@@ -66,36 +70,10 @@ Examples:
   hookproof receipts recover --source recruitment --clock-offset -20m")]
     Recover {
         #[command(flatten)]
-        rejections: Rejections,
+        recovery: Given<Recovery>,
         #[command(flatten)]
         change: Change,
     },
-}
-
-#[derive(Debug, clap::Args, Serialize)]
-struct Question {
-    /// Split the totals by minute, hour, day, client-ip or key-id, with commas between
-    #[arg(long, value_name = "WHAT")]
-    by: Vec<String>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    filters: ReceiptFilters,
-}
-
-#[derive(Debug, clap::Args, Serialize)]
-struct Rejections {
-    /// The source that verifies the requests and gets their events
-    #[arg(long, value_name = "NAME")]
-    source: String,
-    /// The wrong name or path that they were sent to, as their receipts' source shows it [default: the source]
-    #[arg(long, value_name = "NAME")]
-    sent_to: Option<String>,
-    /// How far this server's clock was ahead when they came, such as 10m, or -10m if it was behind; at most a day
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    clock_offset: Option<String>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    times: Times,
 }
 
 pub(super) const COLUMNS: Columns<'_> = Columns {
@@ -128,22 +106,24 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 
 async fn execute(command: Command, operations: &Operations) -> anyhow::Result<()> {
     match command {
-        Command::List { listing, filters } => {
-            let pages = operations.export_receipts(operations.parse(pairs(&filters)?)?, listing.most());
+        Command::List { listing, filter } => {
+            let filter = filter.read(operations)?;
+            let pages = operations.export_receipts(filter.clone(), listing.most());
             if export(pages, &listing, COLUMNS).await? == 0 {
-                note_empty(operations, "receipts", filters.source.as_deref(), listing.format)?;
+                note_empty(operations, "receipts", filter.source.as_deref(), listing.format)?;
             }
             Ok(())
         }
-        Command::Stats { listing, question } => stats(operations, &question, &listing).await,
+        Command::Stats { listing, grouping, filter } => {
+            stats(operations, &filter.read(operations)?, &grouping.read(operations)?, &listing).await
+        }
         Command::Show(One { id, format }) => output::record(format, COLUMNS.all, &operations.receipt(id).await?),
         Command::Explain(One { id, format }) => {
             let explained = Explained { receipt: operations.receipt(id).await?, why: operations.explain(id).await? };
             output::record(format, EXPLAINED, &explained)
         }
-        Command::Recover { rejections, change } => {
-            let recovered =
-                patiently(operations.recover(&operations.parse(pairs(&rejections)?)?, change.dry_run)).await?;
+        Command::Recover { recovery, change } => {
+            let recovered = patiently(operations.recover(&recovery.read(operations)?, change.dry_run)).await?;
             output::report(change.format, RECOVERED, &recovered)
         }
     }
@@ -157,9 +137,13 @@ struct Explained {
     why: hookproof_domain::diagnosis::Explanation,
 }
 
-async fn stats(operations: &Operations, question: &Question, listing: &Listing) -> anyhow::Result<()> {
-    let (filter, grouping): (ReceiptFilter, Grouping) = operations.parse(pairs(question)?)?;
-    let mut rows = patiently(operations.stats(&filter, &grouping)).await?;
+async fn stats(
+    operations: &Operations,
+    filter: &ReceiptFilter,
+    grouping: &Grouping,
+    listing: &Listing,
+) -> anyhow::Result<()> {
+    let mut rows = patiently(operations.stats(filter, grouping)).await?;
     rows.truncate(listing.limit.map_or(usize::MAX, Into::into));
     let names: Vec<&str> = grouping.0.iter().map(Into::into).chain(["source", "outcome", "count"]).collect();
     output::list(listing.format, Columns { all: &names, brief: &names }, &rows)?;

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, io};
 
+use hookproof_domain::text::is_invisible;
 use serde_json::ser::Formatter;
 
 /// JSON in which the characters that act on a terminal are escaped too. It reads back the same.
@@ -9,14 +10,14 @@ pub(super) struct InertJson;
 
 /// The text on one line, with whatever would move the cursor or turn the text around written as an escape.
 pub(super) fn text(text: &str) -> Cow<'_, str> {
-    if text.contains(acts) { escaped(text, acts).collect::<String>().into() } else { text.into() }
+    if text.contains(is_invisible) { escaped(text, is_invisible).collect::<String>().into() } else { text.into() }
 }
 
 /// The same for a body, which keeps its lines and tabs and may not be UTF-8.
 pub(super) fn body(bytes: &[u8]) -> String {
     let mut shown = String::new();
     for chunk in bytes.utf8_chunks() {
-        shown.extend(escaped(chunk.valid(), |character| acts(character) && !matches!(character, '\n' | '\t')));
+        shown.extend(escaped(chunk.valid(), |character| is_invisible(character) && !matches!(character, '\n' | '\t')));
         shown.extend(chunk.invalid().escape_ascii().map(char::from));
     }
     shown
@@ -27,13 +28,6 @@ pub(super) fn formula(text: Cow<'_, str>) -> Cow<'_, str> {
     let starts_one = text.starts_with(['\t', '\r', '\n'])
         || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if starts_one { format!("'{text}").into() } else { text }
-}
-
-/// Controls, line separators, and the marks that reorder or hide text.
-fn acts(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
-        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
 }
 
 fn escaped(text: &str, escapes: impl Fn(char) -> bool) -> impl Iterator<Item = char> {
@@ -49,10 +43,14 @@ impl Formatter for InertJson {
         if fragment.bytes().all(|byte| byte < 0x7f) {
             return writer.write_all(fragment.as_bytes());
         }
-        fragment.chars().try_for_each(|character| match acts(character) {
-            true => write!(writer, "\\u{:04x}", u32::from(character)),
-            false => write!(writer, "{character}"),
-        })
+        for character in fragment.chars() {
+            if is_invisible(character) {
+                character.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(writer, "\\u{unit:04x}"))?;
+            } else {
+                write!(writer, "{character}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -64,6 +62,15 @@ mod tests {
     fn controls_and_direction_marks_are_spelled_out() {
         assert_eq!(text("é\x1b[2J\n\u{9b}\u{202e}😀"), r"é\u{1b}[2J\n\u{9b}\u{202e}😀");
         assert_eq!(body(b"a\n\tb\r\x1b\xff"), "a\n\tb\\r\\u{1b}\\xff");
+    }
+
+    #[test]
+    fn json_spells_out_a_hidden_tag_and_reads_back_the_same() {
+        let mut json = Vec::new();
+        let mut writer = serde_json::Serializer::with_formatter(&mut json, InertJson);
+        serde::Serialize::serialize("é\u{e0041}", &mut writer).unwrap();
+        assert_eq!(json, r#""é\udb40\udc41""#.as_bytes());
+        assert_eq!(serde_json::from_slice::<String>(&json).unwrap(), "é\u{e0041}");
     }
 
     #[test]

@@ -4,10 +4,12 @@ use std::io::{self, Write};
 
 use chrono::DateTime;
 use serde_json::Value;
+use unicode_truncate::{Alignment, UnicodeTruncateStr};
+use unicode_width::UnicodeWidthStr;
 
 use super::{escape, plain};
 
-/// The most characters of a cell that is not in the last column. A digest that stands for an event id fits.
+/// The greatest width of a cell that is not in the last column. A digest that stands for an event id fits.
 const WIDEST: usize = 72;
 
 /// Appends the rows, under a header if they are the first.
@@ -18,13 +20,14 @@ pub(super) fn write(out: &mut Vec<u8>, names: &[&str], widths: &mut Vec<usize>, 
     let rows: Vec<Vec<String>> = header.into_iter().chain(rows).collect();
     for row in &rows {
         widths.resize(names.len(), 0);
-        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.chars().count().clamp(*width, WIDEST));
+        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().clamp(*width, WIDEST));
     }
     for (last, cells) in rows.iter().filter_map(|row| row.split_last()) {
         for (cell, &width) in cells.iter().zip(&*widths) {
-            match cell.chars().count() > width {
-                true => write!(out, "{cell:.*}…  ", width - 1)?,
-                false => write!(out, "{cell:width$}  ")?,
+            if cell.width() > width {
+                write!(out, "{}…  ", cell.unicode_pad(width - 1, Alignment::Left, true))?;
+            } else {
+                write!(out, "{}  ", cell.unicode_pad(width, Alignment::Left, false))?;
             }
         }
         writeln!(out, "{last}")?;
@@ -45,4 +48,21 @@ fn brief(name: &str, value: &Value) -> String {
     let time =
         value.as_str().filter(|_| name.ends_with("_at")).and_then(|text| DateTime::parse_from_rfc3339(text).ok());
     time.map_or_else(|| cell(value), |time| time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn columns_line_up_whatever_the_width_of_the_characters() {
+        let types = ["応募", "e\u{301}", "plain", &"応".repeat(50)];
+        let records = types.map(|text| json!({ "type": text, "end": "|" }));
+        let mut out = Vec::new();
+        write(&mut out, &["type", "end"], &mut Vec::new(), &records).unwrap();
+        let widths: Vec<_> = str::from_utf8(&out).unwrap().lines().skip(1).map(str::width).collect();
+        assert_eq!(widths, [WIDEST + 3; 4]);
+    }
 }

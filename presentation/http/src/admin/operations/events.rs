@@ -1,19 +1,26 @@
 //! `/v1/events`.
 
 use actix_web::{HttpRequest, HttpResponse, http::header::CONTENT_DISPOSITION, web::Path};
+use hookproof_application::operations::{Erased, Replayed};
+use hookproof_domain::{
+    event::Event,
+    history::{Erasure, EventDetail, EventFilter, Page, Paging, Selection},
+};
 
 use super::{
-    exchange::{Fields, Handle, Reply, change, id, json, lines, query},
-    parameters::{Erasure, EventFilter, Paging, Period, Selection},
-    schemas::{Erased, EventDetail, PageOf, Replayed, StoredEvent},
+    exchange::{DryRun, Fields, Handle, Reply, change, id, json, lines, query},
+    parameters::Takes,
 };
 use crate::admin::ErrorBody;
 
+type ReplayFields = Takes<(Selection, DryRun)>;
+type EraseFields = Takes<(Erasure, DryRun)>;
+
 /// List events, newest first
 #[utoipa::path(get, path = "/v1/events", operation_id = "list_events", tag = "events",
-    params(EventFilter, Period, Paging),
+    params(Takes<EventFilter>, Takes<Paging>),
     responses(
-        (status = 200, description = "A page", body = PageOf<StoredEvent>),
+        (status = 200, description = "A page", body = Page<Event>),
         (status = 400, description = "A bad filter", body = ErrorBody),
     ),
 )]
@@ -24,9 +31,9 @@ pub(super) async fn list(operations: Handle, request: HttpRequest) -> Reply {
 
 /// Stream every matching event, newest first
 #[utoipa::path(get, path = "/v1/events/export", operation_id = "export_events", tag = "events",
-    params(EventFilter, Period),
+    params(Takes<EventFilter>),
     responses(
-        (status = 200, description = "One event a line", body = StoredEvent, content_type = "application/x-ndjson"),
+        (status = 200, description = "One event a line", body = Event, content_type = "application/x-ndjson"),
         (status = 400, description = "A bad filter", body = ErrorBody),
     ),
 )]
@@ -67,7 +74,7 @@ pub(super) async fn body(operations: Handle, path: Path<String>) -> Reply {
 
 /// Hand events on again
 #[utoipa::path(post, path = "/v1/events/replay", operation_id = "replay_events", tag = "events",
-    request_body = Selection,
+    request_body = inline(ReplayFields),
     responses(
         (status = 200, description = "What was done", body = Replayed),
         (status = 400, description = "A bad field, or neither an id nor a filter", body = ErrorBody),
@@ -80,7 +87,7 @@ pub(super) async fn replay(operations: Handle, request: HttpRequest, fields: Fie
 
 /// Erase events' content, and the kept rejections that match
 #[utoipa::path(post, path = "/v1/events/erase", operation_id = "erase_events", tag = "events",
-    request_body = Erasure,
+    request_body = inline(EraseFields),
     responses(
         (status = 200, description = "What was done", body = Erased),
         (status = 400, description = "A bad field, or neither an id nor a filter", body = ErrorBody),

@@ -3,11 +3,11 @@
 use actix_web::{HttpRequest, HttpResponse, http::StatusCode, web};
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use hookproof_application::operations::{OperationError, Operations};
-use hookproof_domain::{
-    history::{BadFilter, FromParams, Page, Params},
-    id::Id,
+use hookproof_application::{
+    operations::{OperationError, Operations},
+    parameters::{BadFilter, Form, FromParams, Parameter, Params},
 };
+use hookproof_domain::{history::Page, id::Id};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -18,7 +18,9 @@ pub(super) type Handle = web::Data<Operations>;
 pub(super) type Fields = Json<Map<String, Value>>;
 
 /// Whether a change is only to be reported.
-struct DryRun(bool);
+pub(super) struct DryRun(bool);
+
+const DRY_RUN: Parameter = Parameter::new("dry_run", Form::Flag, "Report what would happen, and change nothing");
 
 pub(super) fn query<T: FromParams>(operations: &Operations, request: &HttpRequest) -> Result<T, BadFilter> {
     operations.parse(form_urlencoded::parse(request.query_string().as_bytes()))
@@ -73,7 +75,7 @@ pub(super) async fn lines<T: Serialize + 'static>(
 
 impl FromParams for DryRun {
     fn take(params: &mut Params) -> Result<Self, BadFilter> {
-        Ok(Self(params.one("dry_run", "true or false", |text| text.parse().ok())?.unwrap_or_default()))
+        Ok(Self(params.one(DRY_RUN, "true or false", |text| text.parse().ok())?.unwrap_or_default()))
     }
 }
 

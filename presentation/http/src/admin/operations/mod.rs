@@ -4,7 +4,6 @@ mod events;
 mod exchange;
 mod parameters;
 mod receipts;
-pub(super) mod schemas;
 
 use actix_web::web::{self, ServiceConfig, resource};
 use hookproof_application::operations::Operations;

@@ -1,104 +1,62 @@
-//! The filters, as the OpenAPI document describes them. A test holds them to what the routes really take.
-#![expect(dead_code, reason = "only their descriptions are used")]
+//! What a route takes, as the OpenAPI document describes it.
 
-use utoipa::{IntoParams, ToSchema};
+use std::marker::PhantomData;
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct ReceiptFilter {
-    /// The source in the request's path; `(unknown)` stands for all that were not configured.
-    source: Option<String>,
-    /// Outcomes such as `SIGNATURE_MISMATCH`, with commas; `rejected` stands for every failure.
-    outcome: Option<String>,
-    /// The sender's id for the event.
-    event_id: Option<String>,
-    /// The sender's id for the delivery.
-    delivery_id: Option<String>,
-    /// The sender's trace id.
-    trace_id: Option<String>,
+use hookproof_application::parameters::{Form, FromParams, Parameter};
+use hookproof_domain::history::Paging;
+use utoipa::{
+    IntoParams, PartialSchema, ToSchema,
+    openapi::{
+        ArrayBuilder, ObjectBuilder, RefOr, Required, Schema, Type,
+        path::{self, ParameterBuilder, ParameterIn},
+    },
+};
+
+/// The parameters that a `T` is read from: in the query, or as the fields of a body.
+pub(super) struct Takes<T>(PhantomData<T>);
+
+impl<T: FromParams> IntoParams for Takes<T> {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<path::Parameter> {
+        let in_query = |parameter: Parameter| {
+            ParameterBuilder::new()
+                .name(parameter.name)
+                .parameter_in(ParameterIn::Query)
+                .required(Required::False)
+                .description(Some(parameter.help))
+                .schema(Some(schema(parameter)))
+                .build()
+        };
+        T::parameters().into_iter().map(in_query).collect()
+    }
 }
 
-#[derive(IntoParams, ToSchema)]
-#[into_params(parameter_in = Query)]
-pub(super) struct EventFilter {
-    /// The source.
-    #[schema(nullable = false)]
-    source: Option<String>,
-    /// `pending`, `processing`, `completed` or `dead`, with commas.
-    #[schema(nullable = false)]
-    status: Option<String>,
-    /// The event's type.
-    #[schema(nullable = false)]
-    r#type: Option<String>,
-    /// The sender's id for the event.
-    #[schema(nullable = false)]
-    event_id: Option<String>,
-    /// Whom or what the event is about.
-    #[schema(nullable = false)]
-    subject: Option<String>,
+impl<T: FromParams> PartialSchema for Takes<T> {
+    fn schema() -> RefOr<Schema> {
+        let mut body = ObjectBuilder::new();
+        for parameter in T::parameters() {
+            body = body.property(parameter.name, schema(parameter));
+            if parameter.form == Form::RequiredName {
+                body = body.required(parameter.name);
+            }
+        }
+        body.into()
+    }
 }
 
-#[derive(IntoParams, ToSchema)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Period {
-    /// From this time on: an age such as `15m` or `7d`, a date, or RFC 3339.
-    #[schema(nullable = false)]
-    since: Option<String>,
-    /// Before this time. A date stands for the start of its day, in UTC.
-    #[schema(nullable = false)]
-    until: Option<String>,
-}
+impl<T: FromParams> ToSchema for Takes<T> {}
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Paging {
-    /// The most records on the page.
-    #[param(minimum = 1, maximum = 1000, default = 50)]
-    limit: Option<u32>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
-/// Events named by ids, by filters or by both; then they must meet both.
-#[derive(ToSchema)]
-pub(super) struct Selection {
-    /// hookproof's own ids.
-    #[schema(nullable = false, min_items = 1)]
-    id: Option<Vec<String>>,
-    #[serde(flatten)]
-    filter: EventFilter,
-    #[serde(flatten)]
-    period: Period,
-    /// Report what would happen, and change nothing.
-    #[schema(nullable = false)]
-    dry_run: Option<bool>,
-}
-
-/// What to erase.
-#[derive(ToSchema)]
-pub(super) struct Erasure {
-    #[serde(flatten)]
-    selection: Selection,
-    /// A text in the body, in exactly this letter case. It is also found where JSON or a form has escaped it.
-    #[schema(nullable = false)]
-    body_contains: Option<String>,
-}
-
-/// Which kept rejections to examine again.
-#[derive(ToSchema)]
-pub(super) struct Recovery {
-    /// The source that verifies the requests and gets their events.
-    source: String,
-    /// The wrong name or path that they were sent to, as their receipts' `source` shows it. By default the source.
-    #[schema(nullable = false)]
-    sent_to: Option<String>,
-    /// How far the server's clock was ahead when they came: `600` (seconds) or `10m`, or `-10m` if it was behind. At
-    /// most a day.
-    #[schema(nullable = false)]
-    clock_offset: Option<String>,
-    #[serde(flatten)]
-    period: Period,
-    /// Report what would happen, and change nothing.
-    #[schema(nullable = false)]
-    dry_run: Option<bool>,
+fn schema(Parameter { form, help, .. }: Parameter) -> RefOr<Schema> {
+    let of_type = |kind: Type| ObjectBuilder::new().schema_type(kind).description(Some(help));
+    match form {
+        Form::Ids => ArrayBuilder::new().items(String::schema()).min_items(Some(1)).description(Some(help)).into(),
+        Form::Flag => of_type(Type::Boolean).into(),
+        Form::PageSize => of_type(Type::Integer)
+            .minimum(Some(1))
+            .maximum(Some(Paging::MAX_LIMIT))
+            .default(Some(Paging::DEFAULT_LIMIT.into()))
+            .into(),
+        Form::Text | Form::Name | Form::RequiredName | Form::Time | Form::Offset | Form::List => {
+            of_type(Type::String).into()
+        }
+    }
 }

@@ -1,18 +1,24 @@
 //! `/v1/overview` and `/v1/receipts`.
 
 use actix_web::{HttpRequest, web::Path};
-use hookproof_domain::history::Page;
+use hookproof_application::operations::Recovered;
+use hookproof_domain::{
+    diagnosis::Explanation,
+    history::{Grouping, Overview, Page, Paging, ReceiptFilter, Recovery, StatsRow, Window},
+    receipt::Receipt,
+};
 
 use super::{
-    exchange::{Fields, Handle, Reply, change, id, json, lines, query},
-    parameters::{Paging, Period, ReceiptFilter, Recovery},
-    schemas::{Explanation, Overview, PageOf, Receipt, Recovered, StatsRow},
+    exchange::{DryRun, Fields, Handle, Reply, change, id, json, lines, query},
+    parameters::Takes,
 };
 use crate::admin::ErrorBody;
 
+type RecoverFields = Takes<(Recovery, DryRun)>;
+
 /// See outcomes over time, and how each source is doing
 #[utoipa::path(get, path = "/v1/overview", tag = "receipts",
-    params(("window" = Option<String>, Query, description = "`1h`, `24h` (the default) or `7d`")),
+    params(Takes<Window>),
     responses(
         (status = 200, description = "The overview", body = Overview),
         (status = 400, description = "A bad window", body = ErrorBody),
@@ -24,9 +30,9 @@ pub(super) async fn overview(operations: Handle, request: HttpRequest) -> Reply 
 
 /// List receipts, newest first
 #[utoipa::path(get, path = "/v1/receipts", operation_id = "list_receipts", tag = "receipts",
-    params(ReceiptFilter, Period, Paging),
+    params(Takes<ReceiptFilter>, Takes<Paging>),
     responses(
-        (status = 200, description = "A page", body = PageOf<Receipt>),
+        (status = 200, description = "A page", body = Page<Receipt>),
         (status = 400, description = "A bad filter", body = ErrorBody),
     ),
 )]
@@ -37,7 +43,7 @@ pub(super) async fn list(operations: Handle, request: HttpRequest) -> Reply {
 
 /// Stream every matching receipt, newest first
 #[utoipa::path(get, path = "/v1/receipts/export", operation_id = "export_receipts", tag = "receipts",
-    params(ReceiptFilter, Period),
+    params(Takes<ReceiptFilter>),
     responses(
         (status = 200, description = "One receipt a line", body = Receipt, content_type = "application/x-ndjson"),
         (status = 400, description = "A bad filter", body = ErrorBody),
@@ -49,13 +55,9 @@ pub(super) async fn export(operations: Handle, request: HttpRequest) -> Reply {
 
 /// Count requests by source and outcome
 #[utoipa::path(get, path = "/v1/receipts/stats", operation_id = "count_receipts", tag = "receipts",
-    params(
-        ReceiptFilter,
-        Period,
-        ("by" = Option<String>, Query, description = "`minute`, `hour`, `day`, `client-ip` or `key-id`, with commas"),
-    ),
+    params(Takes<ReceiptFilter>, Takes<Grouping>),
     responses(
-        (status = 200, description = "Every total, on one page", body = PageOf<StatsRow>),
+        (status = 200, description = "Every total, on one page", body = Page<StatsRow>),
         (status = 400, description = "A bad filter", body = ErrorBody),
     ),
 )]
@@ -90,7 +92,7 @@ pub(super) async fn explain(operations: Handle, path: Path<String>) -> Reply {
 
 /// Accept kept rejections that now verify
 #[utoipa::path(post, path = "/v1/receipts/recover", operation_id = "recover_receipts", tag = "receipts",
-    request_body = Recovery,
+    request_body = inline(RecoverFields),
     responses(
         (status = 200, description = "What was done", body = Recovered),
         (status = 400, description = "A bad field", body = ErrorBody),

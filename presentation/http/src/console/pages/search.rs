@@ -1,10 +1,8 @@
 //! The filter form and the paging that the two lists share. All their state is in the URL.
 
 use actix_web::http::StatusCode;
-use hookproof_domain::{
-    history::{self, BadFilter},
-    id::Id,
-};
+use hookproof_application::parameters::BadFilter;
+use hookproof_domain::{history, id::Id};
 use maud::{Markup, html};
 
 use crate::console::{

@@ -1,5 +1,6 @@
 //! Senders' text, shown so that it can pass for nothing else.
 
+use hookproof_domain::text::is_invisible;
 use maud::{Markup, html};
 
 /// The most characters of one value in a row of a listing.
@@ -52,16 +53,6 @@ fn spelled_out(text: &str, spell: impl Fn(char) -> bool) -> Markup {
             }
         }
     }
-}
-
-/// Control characters, and those that change direction or take no room.
-fn is_invisible(character: char) -> bool {
-    character.is_control()
-        || matches!(
-            character,
-            '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
-                | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}'
-        )
 }
 
 #[cfg(test)]

@@ -2,17 +2,48 @@
 //!
 //! Tallies are derived afterwards, so intake pays nothing for them and has no row to contend for.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use async_trait::async_trait;
 use chrono::TimeDelta;
 use hookproof_domain::{
-    clock::Timestamp,
-    history::{Period, Tally, Window, floor_time},
-    store::StoreError,
+    clock::{Clock, Timestamp},
+    history::{Period, ReceiptHistory, Tally, TallyRepository, Window, floor_time},
+    kept_rejection::KeptRejectionRepository,
+    store::{StoreError, Transactions},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Operations, writes::TallyStep};
+use crate::transact::transact;
+
+/// Does the chores. Any number of instances may.
+pub struct Housekeeping<Tx> {
+    /// Opens and ends transactions.
+    pub transactions: Arc<dyn Transactions<Tx>>,
+    /// Reads receipts and their tallies.
+    pub receipts: Arc<dyn ReceiptHistory>,
+    /// Stores tallies.
+    pub tallies: Arc<dyn TallyRepository<Tx>>,
+    /// Holds the kept rejections.
+    pub kept: Arc<dyn KeptRejectionRepository<Tx>>,
+    /// Tells the time.
+    pub clock: Arc<dyn Clock>,
+}
+
+/// The chore that an overview does itself when no instance has.
+#[async_trait]
+pub trait Tallying: Send + Sync {
+    /// Brings the tallies up to date.
+    async fn tally(&self) -> Result<(), StoreError>;
+}
+
+/// Tallies that take the place of those from `replaces` on, moving the tallied time `from` one value `to` another.
+struct TallyStep {
+    from: Option<Timestamp>,
+    to: Timestamp,
+    replaces: Timestamp,
+    tallies: Vec<Tally>,
+}
 
 const EVERY: Duration = Duration::from_mins(1);
 /// A minute is tallied this long after its end, when no transaction can still add to it.
@@ -21,8 +52,8 @@ const SETTLED_AFTER: TimeDelta = TimeDelta::minutes(2);
 const LONGEST_STEP: TimeDelta = TimeDelta::hours(12);
 const HOUR: TimeDelta = TimeDelta::hours(1);
 
-impl Operations {
-    /// Does the chores now and then once a minute, until `stop` is cancelled. Any number of instances may.
+impl<Tx: Clone + Send + Sync> Housekeeping<Tx> {
+    /// Does the chores now and then once a minute, until `stop` is cancelled.
     pub async fn keep_house(self, stop: CancellationToken) {
         let chores = async {
             loop {
@@ -37,14 +68,29 @@ impl Operations {
 
     /// Deletes the kept rejections that are past their time, and brings the tallies up to date.
     pub async fn do_chores(&self) -> Result<(), StoreError> {
-        while self.writes.expire(self.now()).await? > 0 {}
+        let expire = |transaction| async move { self.kept.expire(&transaction, self.clock.now()).await };
+        while transact(&*self.transactions, expire).await? > 0 {}
         self.tally().await
     }
 
-    pub(super) async fn tally(&self) -> Result<(), StoreError> {
-        let receipts = &self.parts.receipts;
+    /// Stores a step of tallying, unless another instance has.
+    async fn store(&self, step: &TallyStep) -> Result<(), StoreError> {
+        transact(&*self.transactions, |transaction| async move {
+            if self.tallies.advance(&transaction, step.from, step.to).await? {
+                self.tallies.replace(&transaction, step.replaces, &step.tallies).await?;
+            }
+            Ok(())
+        })
+        .await
+    }
+}
+
+#[async_trait]
+impl<Tx: Clone + Send + Sync> Tallying for Housekeeping<Tx> {
+    async fn tally(&self) -> Result<(), StoreError> {
+        let receipts = &self.receipts;
         loop {
-            let (from, now) = (receipts.tallied_until().await?, self.now());
+            let (from, now) = (receipts.tallied_until().await?, self.clock.now());
             let goal = floor_time(now - SETTLED_AFTER, TimeDelta::minutes(1));
             let since = match from {
                 // A clock that was ahead has tallied minutes whose receipts were still to come.
@@ -66,7 +112,7 @@ impl Operations {
                     by_minute_from(from)
                 }
             };
-            self.writes.tally(&TallyStep { from, to, replaces, tallies: fold(tallies, by_minute_from(to)) }).await?;
+            self.store(&TallyStep { from, to, replaces, tallies: fold(tallies, by_minute_from(to)) }).await?;
         }
     }
 }

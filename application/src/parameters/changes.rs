@@ -1,0 +1,95 @@
+//! What a replay, an erasure or a recovery applies to.
+
+use chrono::TimeDelta;
+use hookproof_domain::{
+    history::{Erasure, EventFilter, Needle, Period, Recovery, Selection},
+    id::Id,
+    source::SourceName,
+};
+
+use super::{BadFilter, Form, FromParams, Parameter, Params};
+
+const IDS: Parameter = Parameter::new("id", Form::Ids, "hookproof's own ids, as the list shows them");
+const BODY_CONTAINS: Parameter = Parameter::new(
+    "body_contains",
+    Form::Text,
+    "A text in the body, in exactly this letter case; also found where JSON or a form has escaped it",
+);
+const SOURCE: Parameter =
+    Parameter::new("source", Form::RequiredName, "The source that verifies the requests and gets their events");
+const SENT_TO: Parameter = Parameter::new(
+    "sent_to",
+    Form::Name,
+    "The wrong name or path that they were sent to, as their receipts' source shows it; by default the source",
+);
+const CLOCK_OFFSET: Parameter = Parameter::new(
+    "clock_offset",
+    Form::Offset,
+    "How far this server's clock was ahead when they came, such as 10m, or -10m if it was behind; at most a day",
+);
+
+impl FromParams for Selection {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let accepted = "hookproof's own ids, as the list of events shows them; a sender's id is an `event_id`";
+        let ids = params.list(IDS, accepted, |text| text.parse().ok().map(|id: Id| [id]))?;
+        Ok(Self { ids, filter: EventFilter::take(params)? })
+    }
+}
+
+impl FromParams for Erasure {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let selection = Selection::take(params)?;
+        let text = params.text(BODY_CONTAINS)?;
+        if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+            let problem = "the value is only white space, which nearly any body holds";
+            return Err(BadFilter::new(BODY_CONTAINS.name, problem));
+        }
+        Ok(Self { selection, body_contains: text.as_deref().map(Needle::new) })
+    }
+}
+
+impl FromParams for Recovery {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let source = params.label(SOURCE, SourceName::MAX_BYTES)?;
+        let sent_to = params.label(SENT_TO, SourceName::MAX_BYTES)?;
+        let accepted =
+            "how far this clock was ahead, such as 600 (seconds) or 10m, or -2h if it was behind; at most a day";
+        let clock_offset = params.one(CLOCK_OFFSET, accepted, offset)?.unwrap_or_default();
+        let period = Period::take(params)?;
+        let source =
+            source.ok_or_else(|| BadFilter::new(SOURCE.name, "name the source whose rejections to recover"))?;
+        Ok(Self { sent_to: sent_to.unwrap_or_else(|| source.clone()), source, period, clock_offset })
+    }
+}
+
+fn offset(text: &str) -> Option<TimeDelta> {
+    let offset = match text.parse() {
+        Ok(seconds) => TimeDelta::try_seconds(seconds)?,
+        Err(_) => {
+            let length = humantime::parse_duration(text.strip_prefix(['+', '-']).unwrap_or(text)).ok()?;
+            TimeDelta::from_std(length).ok()? * if text.starts_with('-') { -1 } else { 1 }
+        }
+    };
+    (offset.abs() <= Recovery::LARGEST_OFFSET).then_some(offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_offset_has_a_sign_and_is_at_most_a_day() {
+        for (text, seconds) in [("600", 600), ("-45", -45), ("+10m", 600), ("-1h30m", -5400), ("1d", 86_400)] {
+            assert_eq!(offset(text), Some(TimeDelta::seconds(seconds)), "{text}");
+        }
+        for text in ["86401", "-25h", "--5m", "soon", "-9223372036854775808", "9999999999y"] {
+            assert_eq!(offset(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_parameters_after_a_required_one_are_listed_too() {
+        let names: Vec<_> = Recovery::parameters().iter().map(|parameter| parameter.name).collect();
+        assert_eq!(names, ["source", "sent_to", "clock_offset", "since", "until"]);
+    }
+}

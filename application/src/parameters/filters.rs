@@ -1,0 +1,107 @@
+//! The filters of receipts and of events.
+
+use hookproof_domain::{
+    event::EventStatus,
+    history::{EventFilter, Period, ReceiptFilter, is_rejection},
+    receipt::Outcome,
+    source::SourceName,
+    text::{EVENT_ID_BYTES, LABEL_BYTES},
+};
+use strum::VariantArray;
+
+use super::{BadFilter, Form, FromParams, Parameter, Params, parameter::one_of};
+
+const RECEIPT_SOURCE: Parameter = Parameter::new(
+    "source",
+    Form::Name,
+    "The source in the request's path; `(unknown)` stands for all that were not configured",
+);
+const OUTCOME: Parameter = Parameter::new(
+    "outcome",
+    Form::List,
+    "Outcomes such as OK or SIGNATURE_MISMATCH, with commas between; `rejected` stands for every failure",
+);
+const EVENT_ID: Parameter = Parameter::new("event_id", Form::Text, "The sender's id for the event");
+const DELIVERY_ID: Parameter = Parameter::new("delivery_id", Form::Text, "The sender's id for the delivery");
+const TRACE_ID: Parameter = Parameter::new("trace_id", Form::Text, "The sender's trace id");
+const EVENT_SOURCE: Parameter = Parameter::new("source", Form::Name, "The source that sent the event");
+const STATUS: Parameter =
+    Parameter::new("status", Form::List, "pending, processing, completed or dead, with commas between");
+const TYPE: Parameter = Parameter::new("type", Form::Text, "The event's type");
+const SUBJECT: Parameter = Parameter::new("subject", Form::Text, "Whom or what the event is about");
+
+/// The value of `outcome` that stands for every rejection.
+const REJECTED: &str = "rejected";
+
+impl FromParams for ReceiptFilter {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let accepted = one_of(Outcome::VARIANTS.iter().map(|outcome| outcome.into()).chain([REJECTED]));
+        Ok(Self {
+            source: params.label(RECEIPT_SOURCE, SourceName::MAX_BYTES)?,
+            outcomes: params.list(OUTCOME, &accepted, outcomes)?,
+            event_id: params.label(EVENT_ID, EVENT_ID_BYTES)?,
+            delivery_id: params.label(DELIVERY_ID, LABEL_BYTES)?,
+            trace_id: params.label(TRACE_ID, LABEL_BYTES)?,
+            period: Period::take(params)?,
+        })
+    }
+}
+
+impl FromParams for EventFilter {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        let status = |text: &str| text.parse().ok().map(|status: EventStatus| [status]);
+        Ok(Self {
+            source: params.label(EVENT_SOURCE, SourceName::MAX_BYTES)?,
+            statuses: params.list(STATUS, &one_of(EventStatus::VARIANTS), status)?,
+            event_type: params.label(TYPE, LABEL_BYTES)?,
+            event_id: params.label(EVENT_ID, EVENT_ID_BYTES)?,
+            subject: params.label(SUBJECT, LABEL_BYTES)?,
+            period: Period::take(params)?,
+        })
+    }
+}
+
+fn outcomes(text: &str) -> Option<Vec<Outcome>> {
+    if text.eq_ignore_ascii_case(REJECTED) {
+        return Some(Outcome::VARIANTS.iter().copied().filter(|outcome| is_rejection(*outcome)).collect());
+    }
+    text.replace('-', "_").parse().ok().map(|outcome| vec![outcome])
+}
+
+#[cfg(test)]
+mod tests {
+    use hookproof_domain::{clock::Timestamp, text};
+
+    use super::*;
+
+    fn parse(pairs: &[(&str, &str)]) -> Result<ReceiptFilter, String> {
+        Params::parse(pairs.iter().copied(), Timestamp::default()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn outcomes_are_read_in_any_case_and_as_lists() {
+        let filter = parse(&[("outcome", "signature-mismatch, ok"), ("outcome", "OK")]).unwrap();
+        assert_eq!(filter.outcomes, [Outcome::Ok, Outcome::SignatureMismatch]);
+        assert_eq!(parse(&[("outcome", "Rejected")]).unwrap().outcomes.len(), Outcome::VARIANTS.len() - 3);
+    }
+
+    #[test]
+    fn a_bad_filter_is_named_with_what_is_accepted() {
+        let message = parse(&[("outcome", "bad\x1b")]).unwrap_err();
+        assert!(message.starts_with(r"outcome: `bad\u{1b}` is not accepted; use OK, DUPLICATE, "), "{message}");
+        assert_eq!(
+            parse(&[("colour", "red")]).unwrap_err(),
+            "colour: no such filter; use source, outcome, event_id, delivery_id, trace_id, since or until"
+        );
+        assert_eq!(parse(&[("source", "a"), ("source", "b")]).unwrap_err(), "source: given more than once");
+        assert!(parse(&[("event-id", "")]).unwrap_err().starts_with("event_id: the value is empty"));
+    }
+
+    #[test]
+    fn a_senders_text_is_taken_as_it_would_be_stored() {
+        let long = "x".repeat(3000);
+        let filter = parse(&[("event_id", &long), ("trace_id", " a,b ")]).unwrap();
+        assert_eq!(filter.event_id, Some(text::bounded(&long, EVENT_ID_BYTES)));
+        assert_eq!(filter.trace_id.as_deref(), Some(" a,b "));
+    }
+}

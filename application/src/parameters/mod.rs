@@ -1,0 +1,15 @@
+//! Filters as people write them. Commands, the API and the console all read them here, so all give one message.
+//!
+//! Each parameter is declared where it is read. The commands' help and the API's description are made from that.
+
+mod changes;
+mod filters;
+mod parameter;
+mod reading;
+mod times;
+mod views;
+
+pub use self::{
+    parameter::{BadFilter, Form, Parameter},
+    reading::{FromParams, Params},
+};
