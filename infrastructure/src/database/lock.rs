@@ -64,11 +64,6 @@ impl Database {
         }
     }
 
-    /// Whether it is an SQLite file that nobody has opened yet. Of two who do so at once, one would be turned away.
-    pub(crate) fn is_blank_file(&self) -> bool {
-        self.sqlite_file().and_then(|path| path.metadata().ok()).is_some_and(|file| file.len() == 0)
-    }
-
     fn sqlite_file(&self) -> Option<PathBuf> {
         let Pools::Sqlite(pools) = &self.0.pools else { return None };
         pools.plain().get_sqlite_connection_pool().connect_options().get_filename().canonicalize().ok()

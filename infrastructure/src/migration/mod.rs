@@ -45,7 +45,7 @@ impl Database {
         let turn = async {
             loop {
                 let lock = self.try_lock("migrate").await?;
-                if lock.is_some() || (!self.is_blank_file() && self.missing_migrations().await? == 0) {
+                if lock.is_some() || self.missing_migrations().await? == 0 {
                     return Ok::<_, SetupError>(lock);
                 }
                 sleep(LOOK_EVERY).await;

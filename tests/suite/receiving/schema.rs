@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 use hookproof_infrastructure::database::SetupError;
+use sea_orm::{ConnectionTrait, TransactionTrait};
 
 use super::fixture::open;
 use crate::support::{Database, on_both_stores};
@@ -39,4 +40,20 @@ async fn every_table_has_the_prefix(db: Database) {
     let tables = if db.is_mysql() { "SHOW TABLES" } else { "SELECT name FROM sqlite_master WHERE type = 'table'" };
     let tables = db.column(tables).await;
     assert!(tables.contains(&"webhook_migrations".into()) && tables.iter().all(|name| name.starts_with("webhook_")));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn opening_an_sqlite_file_that_is_not_in_wal_mode_waits_for_its_writer() {
+    let db = Database::sqlite();
+    db.execute("CREATE TABLE notes (id INT)").await;
+    let host = sea_orm::Database::connect(db.url()).await.unwrap();
+    let writing = host.begin().await.unwrap();
+    writing.execute_unprepared("INSERT INTO notes VALUES (1)").await.unwrap();
+
+    let database = open(&db);
+    let mut migrating = std::pin::pin!(database.migrate());
+    let early = tokio::time::timeout(std::time::Duration::from_millis(300), &mut migrating).await;
+    assert!(early.is_err(), "it did not wait: {early:?}");
+    writing.commit().await.unwrap();
+    assert_eq!(migrating.await.unwrap(), 2);
 }

@@ -111,6 +111,11 @@ pub(super) fn is_read_only(error: &DbErr) -> bool {
     from_mysql(error).is_some_and(|error| means_read_only(error.number()))
 }
 
+/// Whether it is `SQLITE_BUSY`, or one of its extended codes.
+pub(super) fn is_sqlite_busy(error: &StoreError) -> bool {
+    error.code.as_deref().and_then(|code| code.parse::<u32>().ok()).is_some_and(|extended| extended & 0xff == 5)
+}
+
 pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
     StoreError::new(Failure::Unavailable, format!("cannot open {}: {error}", path.display()))
 }

@@ -3,15 +3,22 @@
 mod server;
 mod warnings;
 
+use std::time::Duration;
+
 use hookproof_domain::{source::Sources, store::Lane};
 use sea_orm::{ConnectionTrait, DbBackend, Statement};
+use tokio::time::{Instant, sleep};
 
-use super::{Database, DatabaseUrl, Origin, SetupError, bulk::STATEMENT_BYTES, mysql::Connector, session::Session};
+use super::{
+    Database, DatabaseUrl, Origin, SetupError, bulk::STATEMENT_BYTES, error::is_sqlite_busy, lanes::acquire_timeout,
+    mysql::Connector, session::Session, store_error,
+};
 
 /// Room in a statement for a body's headers and ids.
 const PACKET_SLACK: usize = 256 << 10;
 /// SQLite's compiled-in limit on the length of a row.
 const SQLITE_ROW_BYTES: usize = 1_000_000_000;
+const TRY_EVERY: Duration = Duration::from_millis(20);
 
 impl Database {
     /// Refuses a server that cannot serve these sources, and returns a warning for each lesser fault.
@@ -40,7 +47,20 @@ impl Database {
                 session.close().await;
                 verdict
             }
+            Origin::Own(_) => self.switch_to_wal().await,
             _ => Ok(()),
+        }
+    }
+
+    /// The first connection to an SQLite file switches it to WAL mode. SQLite does not wait for the lock that this
+    /// takes, which a host on the same file, or another process that starts, may hold.
+    async fn switch_to_wal(&self) -> Result<(), SetupError> {
+        let deadline = Instant::now() + acquire_timeout(Lane::Work);
+        loop {
+            match self.reader(Lane::Work).execute_unprepared("SELECT 1").await.map_err(store_error) {
+                Err(error) if is_sqlite_busy(&error) && Instant::now() < deadline => sleep(TRY_EVERY).await,
+                result => return Ok(result.map(drop)?),
+            }
         }
     }
 
