@@ -22,7 +22,9 @@ async fn events_are_claimed_and_completed_while_two_dozen_searches_hang() {
     let mut holder = db.mysql_connection().await;
     holder.query_drop("LOCK TABLES webhook_receipt_logs WRITE").await.unwrap();
     let searches: JoinSet<_> = (0..24).map(|_| server.admin_get("/v1/receipts?trace_id=rare").send()).collect();
-    wait_for_statements(&db, "SELECT%AND trace_id%", 3).await;
+    // MySQL 8.0 does not show the text of a statement that is being prepared.
+    let hanging = "information_schema.processlist WHERE db = DATABASE() AND state LIKE '%metadata lock'";
+    eventually(hanging, async || (db.count(hanging).await >= 3).then_some(())).await;
 
     let post = async |path, body| server.admin_post(path).json(&body).send().await.unwrap().error_for_status().unwrap();
     let claimed: serde_json::Value = post("/v1/sources/recruitment/claim", json!({})).await.json().await.unwrap();
