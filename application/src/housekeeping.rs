@@ -90,7 +90,8 @@ impl<Tx: Clone + Send + Sync> Tallying for Housekeeping<Tx> {
     async fn tally(&self) -> Result<(), StoreError> {
         let receipts = &self.receipts;
         loop {
-            let (from, now) = (receipts.tallied_until().await?, self.clock.now());
+            let from = receipts.tallied_until().await?;
+            let now = self.clock.now();
             let goal = floor_time(now - SETTLED_AFTER, TimeDelta::minutes(1));
             let since = match from {
                 // A clock that was ahead has tallied minutes whose receipts were still to come.

@@ -41,7 +41,8 @@ const PULL: Drain = Drain::Pull { consumers: 4, limit: 500 };
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let (mysql, table) = (rig::mysql().await, Table::start());
+    let mysql = rig::mysql().await;
+    let table = Table::start();
     let share = if table.quick { 5 } else { 1 };
 
     for (name, drain, events, kib) in [
@@ -66,7 +67,8 @@ async fn main() {
     }
     let name = format!("Pull, with {} completed events stored", 1_000_000 / share);
     if table.wants(&name) {
-        let (full, events) = (mysql.database().await, 50_000 / share);
+        let full = mysql.database().await;
+        let events = 50_000 / share;
         installation(&full).run(&["migrate"]).await.success();
         seed::stored_events(&full, 1_000_000 / share).await;
         let pull = async |db: &Database| {
@@ -142,7 +144,9 @@ async fn handle(db: &Database, events: usize) -> (Vec<String>, Duration) {
     let (handle, mut handled) = mpsc::unbounded_channel();
     let handler = move |_, event: hookproof::Delivery| std::future::ready(handle.send(event.id).map_err(Into::into));
     let hookproof = host(db).await.on_any("recruitment", handler).build().unwrap();
-    let (started, running, mut ids) = (Instant::now(), hookproof.start(), Vec::new());
+    let started = Instant::now();
+    let running = hookproof.start();
+    let mut ids = Vec::new();
     while ids.len() < events {
         ids.push(handled.recv().await.unwrap().to_string());
     }

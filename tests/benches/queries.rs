@@ -31,7 +31,8 @@ struct Log {
 #[tokio::main]
 async fn main() {
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (receipts, days) = (setting("BENCH_RECEIPTS", 5_000_000), setting("BENCH_DAYS", 7));
+    let receipts = setting("BENCH_RECEIPTS", 5_000_000);
+    let days = setting("BENCH_DAYS", 7);
     // Nothing that is measured writes, so seeding need not be durable.
     let options =
         ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G", "--skip-log-bin", "--innodb-doublewrite=OFF"];
@@ -58,8 +59,8 @@ async fn main() {
         compare(&servers, &format!("/v1/overview?window={window}"), "").await;
     }
     let middle = DateTime::from_timestamp_micros(logs[1].start_micros + logs[1].gap_micros * logs[1].rows / 2).unwrap();
-    let (deep, middle) =
-        (format!("&cursor={}", Id::first_at(middle)), middle.to_rfc3339_opts(SecondsFormat::Secs, true));
+    let deep = format!("&cursor={}", Id::first_at(middle));
+    let middle = middle.to_rfc3339_opts(SecondsFormat::Secs, true);
     for list in lists(&logs[0], &middle).await {
         compare(&servers, &list, "").await;
         compare(&servers, &list, &deep).await;
@@ -67,7 +68,8 @@ async fn main() {
     compare(&servers, "/v1/receipts/stats?since=15m", "").await;
 
     println!();
-    let (large, server) = (&logs[1], &servers[1]);
+    let large = &logs[1];
+    let server = &servers[1];
     for format in ["json", "csv"] {
         export_by_command(server, format, large.rows);
     }
@@ -94,7 +96,8 @@ async fn lists(log: &Log, middle: &str) -> Vec<String> {
 
 impl Log {
     async fn new(mysql: &PrivateMysql, rows: i64, days: i64) -> Self {
-        let (db, span) = (mysql.database().await, days * 86_400_000_000);
+        let db = mysql.database().await;
+        let span = days * 86_400_000_000;
         Installation::new(&db).run(&["migrate"]).await.success();
         let numbers =
             format!("WITH RECURSIVE s (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i + 1 < {STATEMENT_ROWS})");
@@ -107,10 +110,12 @@ impl Log {
 
     /// Adds the receipts that would have arrived by now.
     async fn grow(&mut self) {
-        let (start, gap) = (self.start_micros, self.gap_micros);
+        let start = self.start_micros;
+        let gap = self.gap_micros;
         let due = (Utc::now().timestamp_micros() - start) / gap;
         while self.rows < due {
-            let (first, count) = (self.rows, STATEMENT_ROWS.min(due - self.rows));
+            let first = self.rows;
+            let count = STATEMENT_ROWS.min(due - self.rows);
             let rows = format!(
                 "(SELECT n, CRC32(n) AS r, MD5(n) AS h, TIMESTAMPADD(MICROSECOND, t, '1970-01-01') AS at,
                     LOWER(CONCAT(INSERT(LPAD(HEX(t DIV 1000), 12, '0'), 9, 0, '-'), '-7', LPAD(HEX(t % 1000), 3, '0'),
@@ -143,16 +148,20 @@ impl Log {
 
 /// The time that a request takes, and the rows in its answer.
 async fn fetch(client: &reqwest::Client, server: &Server, path: &str) -> (Duration, usize) {
-    let (request, started) = (client.get(server.admin_url(path)).bearer_auth(ADMIN_TOKEN), Instant::now());
+    let request = client.get(server.admin_url(path)).bearer_auth(ADMIN_TOKEN);
+    let started = Instant::now();
     let response = request.timeout(Duration::from_mins(5)).send().await.unwrap().error_for_status().unwrap();
-    let (bytes, took) = (response.bytes().await.unwrap(), started.elapsed());
+    let bytes = response.bytes().await.unwrap();
+    let took = started.elapsed();
     let answer: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
     (took, answer.get("items").unwrap_or(&answer["buckets"]).as_array().unwrap().len())
 }
 
 /// The two logs take turns, so that noise hits both alike.
 async fn compare(servers: &[Server], path: &str, cursor: &str) {
-    let (client, mut times, mut rows) = (http_client(), [Vec::new(), Vec::new()], 0);
+    let client = http_client();
+    let mut times = [Vec::new(), Vec::new()];
+    let mut rows = 0;
     for _ in 0..ROUNDS {
         for (server, times) in servers.iter().zip(&mut times) {
             let (took, count) = fetch(&client, server, &format!("{path}{cursor}")).await;
@@ -166,10 +175,12 @@ async fn compare(servers: &[Server], path: &str, cursor: &str) {
 }
 
 fn export_by_command(server: &Server, format: &str, rows: i64) {
-    let (mut command, started) = (server.command(binary()), Instant::now());
+    let mut command = server.command(binary());
+    let started = Instant::now();
     let mut child =
         command.args(["receipts", "list", "--all", "--format", format]).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut lines, mut peak) = (0, 0);
+    let mut lines = 0;
+    let mut peak = 0;
     for line in BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()).split(b'\n') {
         line.unwrap();
         lines += 1;
@@ -185,7 +196,9 @@ fn export_by_command(server: &Server, format: &str, rows: i64) {
 }
 
 async fn export_by_api(server: &Server, rows: i64) {
-    let (request, started, mut lines) = (server.admin_get("/v1/receipts/export"), Instant::now(), 0);
+    let request = server.admin_get("/v1/receipts/export");
+    let started = Instant::now();
+    let mut lines = 0;
     let mut response = request.timeout(Duration::from_mins(30)).send().await.unwrap();
     while let Some(chunk) = response.chunk().await.unwrap() {
         lines += chunk.iter().filter(|byte| **byte == b'\n').count() as i64;

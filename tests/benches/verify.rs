@@ -40,7 +40,8 @@ fn main() {
 fn measure(bytes: usize) -> [f64; 4] {
     let text = format!("whsec_{}", BASE64_STANDARD.encode(KEY));
     let source = Source::new("bench".parse().unwrap(), Scheme::preset("standard-webhooks").unwrap());
-    let (secrets, now) = ([WebhookSecret::new("key", text.as_str())], Utc::now());
+    let secrets = [WebhookSecret::new("key", text.as_str())];
+    let now = Utc::now();
     let request = Signer::new(&source, &secrets[0]).unwrap().sign(body(bytes), now).unwrap();
 
     let keyed = Hmac::<Sha256>::new_from_slice(&KEY).unwrap();

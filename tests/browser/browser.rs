@@ -84,7 +84,8 @@ impl Browser {
     }
 
     async fn start(screen: Value) -> Self {
-        let (driver, folder) = (Port::reserve(), Scratch::new());
+        let driver = Port::reserve();
+        let folder = Scratch::new();
         let mut command = Command::new("chromedriver");
         let mut process = Process::spawn(command.arg(format!("--port={}", driver.number())));
         eventually("chromedriver to listen", async || {

@@ -37,7 +37,8 @@ async fn serve(db: &Database) -> Server {
 #[tokio::test]
 async fn an_operator_goes_from_the_chart_to_the_cause_and_replays_a_dead_event() {
     let db = Database::sqlite();
-    let (server, browser) = (serve(&db).await, Browser::desktop().await);
+    let server = serve(&db).await;
+    let browser = Browser::desktop().await;
     let id = dead_event(&server, "evt_dead", "the mailer is down").await;
     server.send(Webhook::event("evt_late").at(unix_now() - 1000)).await;
 
@@ -69,7 +70,8 @@ async fn an_operator_goes_from_the_chart_to_the_cause_and_replays_a_dead_event()
 
 #[tokio::test]
 async fn hostile_ids_stay_text_and_their_links_find_them() {
-    let (server, browser) = (serve(&Database::sqlite()).await, Browser::desktop().await);
+    let server = serve(&Database::sqlite()).await;
+    let browser = Browser::desktop().await;
     browser.sign_in(&server).await;
     let shown = async |selector| browser.evaluate(&format!("document.querySelector('{selector}').textContent")).await;
     let assert_inert = async || {
@@ -100,7 +102,8 @@ async fn hostile_ids_stay_text_and_their_links_find_them() {
 
 #[tokio::test]
 async fn the_policy_stops_a_script_and_a_body_is_downloaded_not_rendered() {
-    let (server, browser) = (serve(&Database::sqlite()).await, Browser::desktop().await);
+    let server = serve(&Database::sqlite()).await;
+    let browser = Browser::desktop().await;
     let body = "<html><script>window.owned = 1</script>";
     let id = server.send(Webhook::new(body).request().replacing("content-type", "text/html")).await.request_id();
     browser.sign_in(&server).await;
@@ -119,7 +122,9 @@ async fn the_policy_stops_a_script_and_a_body_is_downloaded_not_rendered() {
 #[tokio::test]
 async fn a_page_on_another_port_cannot_replay() {
     let db = Database::sqlite();
-    let (server, browser, port) = (serve(&db).await, Browser::desktop().await, Port::reserve());
+    let server = serve(&db).await;
+    let browser = Browser::desktop().await;
+    let port = Port::reserve();
     let replay = server.admin_url(&format!("/console/events/{}/replay", dead_event(&server, "evt_1", "broken").await));
     let page = format!("<form method=post action='{replay}'><button>Go</button></form>");
     let other = HttpServer::new(move || {
@@ -137,7 +142,8 @@ async fn a_page_on_another_port_cannot_replay() {
 
 #[tokio::test]
 async fn the_keyboard_alone_signs_in_and_opens_a_receipt() {
-    let (server, browser) = (serve(&Database::sqlite()).await, Browser::desktop().await);
+    let server = serve(&Database::sqlite()).await;
+    let browser = Browser::desktop().await;
     server.send(Webhook::event("evt_1")).await;
     let press = async |keys: &str| browser.active_element().await.unwrap().send_keys(keys).await.unwrap();
     let focus_is =
@@ -161,7 +167,8 @@ async fn the_keyboard_alone_signs_in_and_opens_a_receipt() {
 
 #[tokio::test]
 async fn no_page_is_wider_than_a_phone() {
-    let (server, browser) = (serve(&Database::sqlite()).await, Browser::phone().await);
+    let server = serve(&Database::sqlite()).await;
+    let browser = Browser::phone().await;
     let long = "W".repeat(2000);
     let id = dead_event(&server, &long, &long[..400]).await;
     let refused = server.send(Webhook::event(&long).secret("wrong")).await.request_id();

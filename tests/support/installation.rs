@@ -34,7 +34,8 @@ impl Installation {
 
     /// An empty folder and no variables. Its two ports are reserved, but no setting names them.
     pub fn empty() -> Self {
-        let (intake, admin) = (Port::reserve(), Port::reserve());
+        let intake = Port::reserve();
+        let admin = Port::reserve();
         Self { variables: BTreeMap::new(), intake, admin, folder: Scratch::new(), _database: None }
     }
 

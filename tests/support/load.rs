@@ -121,7 +121,8 @@ struct Progress {
 impl Shared {
     async fn send(self: Arc<Self>, mut target: usize) -> Vec<Attempt> {
         let Self { plan, started, progress } = &*self;
-        let (mut connection, mut attempts) = (None, Vec::new());
+        let mut connection = None;
+        let mut attempts = Vec::new();
         while !progress.stopping.load(Relaxed) && started.elapsed() < plan.duration {
             let number = progress.begun.fetch_add(1, Relaxed);
             if number >= plan.events {

@@ -100,7 +100,8 @@ async fn relay(mut client: TcpStream, mut state: watch::Receiver<State>, cut: Ar
     let mut backend = TcpStream::connect(address).await?;
     client.set_nodelay(true)?;
     backend.set_nodelay(true)?;
-    let (mut request, mut answer) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    let mut request = vec![0; 1 << 16];
+    let mut answer = vec![0; 1 << 16];
     loop {
         let fault = state.borrow_and_update().fault;
         match fault {

@@ -27,7 +27,8 @@ pub struct Webhook {
 impl Webhook {
     /// A valid attempt with this body, signed now under a random nonce.
     pub fn new(body: impl Into<Vec<u8>>) -> Self {
-        let (source, secret) = ("recruitment".into(), SECRET.into());
+        let source = "recruitment".into();
+        let secret = SECRET.into();
         Self { source, body: body.into(), time: unix_now(), nonce: random_hex(16), secret }
     }
 

@@ -45,7 +45,10 @@ mod tests {
     #[test]
     fn rests_are_long_only_while_receipts_arrive() {
         let receipt = |second| Some(Id::new(DateTime::from_timestamp(second, 0).unwrap()));
-        let (first, second, start, batch) = (receipt(1), receipt(2), Instant::now(), Duration::from_millis(20));
+        let first = receipt(1);
+        let second = receipt(2);
+        let start = Instant::now();
+        let batch = Duration::from_millis(20);
         let mut pace = Pace::new(first);
         assert_eq!(pace.rest(batch, first, start), batch / 4);
         assert_eq!(pace.rest(batch, second, start), batch * 7);

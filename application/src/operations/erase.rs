@@ -139,7 +139,8 @@ fn ids(events: &[Event]) -> Vec<Id> {
 impl fmt::Display for Erased {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.dry_run { "Would erase" } else { "Erased" };
-        let (events, kept) = (counted(self.erased, "event"), counted(self.kept_rejections, "kept rejection"));
+        let events = counted(self.erased, "event");
+        let kept = counted(self.kept_rejections, "kept rejection");
         let remarks = remarks(&[(self.already_erased, "Erased before"), (self.not_found.len() as u64, "Not found")]);
         write!(formatter, "{verb} {events} and {kept}.{remarks}")
     }

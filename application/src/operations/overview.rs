@@ -18,11 +18,13 @@ const NEGLECTED: TimeDelta = TimeDelta::minutes(10);
 impl Operations {
     /// Outcomes over time, and each source's totals, backlog and last receipt.
     pub async fn overview(&self, window: Window) -> Result<Overview, OperationError> {
-        let (now, step) = (self.now(), window.step());
+        let now = self.now();
+        let step = window.step();
         let since = window.start(now);
         let starts = (0..).map(|index| since + step * index).take_while(|start| *start <= now);
         let mut buckets: BTreeMap<_, BTreeMap<Outcome, u64>> = starts.map(|start| (start, BTreeMap::new())).collect();
-        let (tallies, mut backlogs) = (self.tallies_since(since).await?, self.backlog().await?);
+        let tallies = self.tallies_since(since).await?;
+        let mut backlogs = self.backlog().await?;
 
         let mut totals: BTreeMap<_, BTreeMap<Outcome, u64>> =
             backlogs.keys().map(|source| (source.clone(), BTreeMap::new())).collect();

@@ -35,7 +35,8 @@ impl Operations {
     ) -> impl Stream<Item = Result<Page<Receipt>, OperationError>> + Send + use<> {
         let this = self.clone();
         pages(limit, move |paging| {
-            let (this, filter) = (this.clone(), filter.clone());
+            let this = this.clone();
+            let filter = filter.clone();
             async move { this.receipts(&filter, paging).await }
         })
     }
@@ -48,7 +49,8 @@ impl Operations {
     ) -> impl Stream<Item = Result<Page<Event>, OperationError>> + Send + use<> {
         let this = self.clone();
         pages(limit, move |paging| {
-            let (this, filter) = (this.clone(), filter.clone());
+            let this = this.clone();
+            let filter = filter.clone();
             async move { this.events(&filter, paging).await }
         })
     }
@@ -76,7 +78,8 @@ impl Operations {
     /// One event, with its receipts and attempts.
     pub async fn event(&self, id: Id) -> Result<EventDetail, OperationError> {
         let EventState { event, due_at, has_body, .. } = self.state(id).await?;
-        let (source, event_id) = (Some(event.source.clone()), Some(event.event_id.clone()));
+        let source = Some(event.source.clone());
+        let event_id = Some(event.event_id.clone());
         let filter = ReceiptFilter { source, event_id, ..ReceiptFilter::default() };
         let Page { items: mut receipts, next } = self.receipts(&filter, LARGEST_PAGE).await?;
         if !receipts.iter().any(|receipt| receipt.request_id == id) {

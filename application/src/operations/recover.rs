@@ -122,7 +122,8 @@ impl Operations {
 impl fmt::Display for Recovered {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.dry_run { "Would recover" } else { "Recovered" };
-        let (events, kept) = (counted(self.recovered, "event"), counted(self.examined, "kept rejection"));
+        let events = counted(self.recovered, "event");
+        let kept = counted(self.examined, "kept rejection");
         let remarks = remarks(&[
             (self.duplicates, "Duplicates of stored events"),
             (self.invalid, "Well signed, but not valid events"),

@@ -40,7 +40,8 @@ impl Operations {
             return Err(walk::unrestricted());
         }
         let mut report = Replayed { dry_run, ..Replayed::default() };
-        let (mut walk, mut missing) = (Walk::new(self, selection), BTreeSet::from_iter(selection.ids.clone()));
+        let mut walk = Walk::new(self, selection);
+        let mut missing = BTreeSet::from_iter(selection.ids.clone());
         while let Some(events) = walk.next().await? {
             let ids: Vec<_> = events.iter().map(|event| event.id).collect();
             let states = if dry_run {

@@ -84,10 +84,12 @@ fn rewritings(body: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 /// The JSON in another layout, token by token, so that keys keep their order and numbers their text.
 fn rewritten(json: &[u8], layout: Layout, escapes: Option<fn(char) -> bool>) -> Option<Vec<u8>> {
     let mut output = Vec::with_capacity(json.len());
-    let (mut rest, mut depth) = (skip_space(json), 0usize);
+    let mut rest = skip_space(json);
+    let mut depth = 0usize;
     while let Some(&first) = rest.first() {
         let (token, after) = if b"{}[],:".contains(&first) { rest.split_at(1) } else { split_value(rest)? };
-        let (opened, closes) = (matches!(output.last(), Some(b'{' | b'[')), matches!(first, b'}' | b']'));
+        let opened = matches!(output.last(), Some(b'{' | b'['));
+        let closes = matches!(first, b'}' | b']');
         depth = depth.checked_sub(closes.into())?;
         match (output.last(), layout) {
             (Some(b':'), Layout::Spaced | Layout::Indented(_)) | (Some(b','), Layout::Spaced) => output.push(b' '),

@@ -45,7 +45,8 @@ impl SignedTime {
 
     /// The error is the receipt's detail.
     pub(crate) fn check(self, now: Timestamp, tolerance: Duration) -> Result<(), String> {
-        let (skew, tolerance) = (self.skew(now), tolerance.as_secs());
+        let skew = self.skew(now);
+        let tolerance = tolerance.as_secs();
         if skew.unsigned_abs() <= tolerance {
             return Ok(());
         }

@@ -40,7 +40,8 @@ pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
 
 /// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.
 pub(crate) fn adding(transaction: &impl Writer, column: impl ColumnTrait) -> String {
-    let (table, column) = (column.entity_name(), column.as_str());
+    let table = column.entity_name();
+    let column = column.as_str();
     match transaction.get_database_backend() {
         DbBackend::MySql => format!("AS new ON DUPLICATE KEY UPDATE {column} = {table}.{column} + new.{column}"),
         _ => format!("ON CONFLICT DO UPDATE SET {column} = {column} + excluded.{column}"),

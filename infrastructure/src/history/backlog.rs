@@ -22,9 +22,11 @@ pub(super) async fn read(on: &Connection) -> Result<BTreeMap<String, Backlog>, S
     let query = EVENTS.select(on, "status, source, COUNT(*), MIN(id)", QUEUE_INDEX).among("status", unfinished);
     let groups: Vec<(String, String, i64, Vec<u8>)> = query.push("GROUP BY status, source").tuples(on).await?;
 
-    let (mut backlogs, mut oldest) = (BTreeMap::<String, Backlog>::new(), Vec::new());
+    let mut backlogs = BTreeMap::<String, Backlog>::new();
+    let mut oldest = Vec::new();
     for (status, source, count, first) in groups {
-        let (backlog, status) = (backlogs.entry(source).or_default(), status.parse().map_err(unreadable("status"))?);
+        let backlog = backlogs.entry(source).or_default();
+        let status = status.parse().map_err(unreadable("status"))?;
         *match status {
             EventStatus::Pending => &mut backlog.pending,
             EventStatus::Processing => &mut backlog.processing,

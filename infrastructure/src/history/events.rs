@@ -96,7 +96,8 @@ pub(super) async fn states(
     let bodies = BODIES.rows::<KeyRow>(on, "id", ids, |query| query).await?;
     let bodies: BTreeSet<_> = bodies.into_iter().map(|row| row.id).collect();
     let state = |row: event::Model| {
-        let (due_at, has_body) = (row.due_at.map(|at| at.and_utc()), bodies.contains(&row.id));
+        let due_at = row.due_at.map(|at| at.and_utc());
+        let has_body = bodies.contains(&row.id);
         Ok(EventState { bytes: row.bytes.unsigned_abs(), event: row.try_into()?, due_at, has_body })
     };
     rows.into_iter().map(state).collect()

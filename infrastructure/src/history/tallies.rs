@@ -76,7 +76,8 @@ pub(super) async fn stored(on: &impl ConnectionTrait, starts: Range<Timestamp>) 
 
 pub(super) async fn count_minutes(on: &Connection, period: Period) -> Result<Vec<Tally>, StoreError> {
     // Strangers choose the names of unknown sources, so those must not become rows of their own.
-    let (stranger, unknown) = (Outcome::UnknownSource, SourceName::UNKNOWN);
+    let stranger = Outcome::UnknownSource;
+    let unknown = SourceName::UNKNOWN;
     let source = format!("CASE outcome WHEN '{stranger}' THEN '{unknown}' ELSE source END");
     let columns = format!("{}, {source}, outcome, {TOTAL}", expression(Dimension::Minute).0);
     let query = RECEIPTS.select(on, &columns, Index::Primary).within(&RECEIPTS, period, None);

@@ -32,7 +32,8 @@ impl PolicySettings {
         // A request signed ahead of the clock stays fresh for two tolerances, and its nonce must outlive it.
         let largest = source_tolerances.values().copied().fold(timestamp_tolerance, Duration::max);
         if nonce_retention <= 2 * largest {
-            let (seconds, hours) = (largest.as_secs(), 2 * largest.as_secs() / HOUR.as_secs() + 1);
+            let seconds = largest.as_secs();
+            let hours = 2 * largest.as_secs() / HOUR.as_secs() + 1;
             let problem = format!(
                 "must be above twice the largest {TOLERANCE} ({seconds}), or a request could outlive its nonce; \
                  raise it to {hours} or more, or lower the tolerance"

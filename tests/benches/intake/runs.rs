@@ -136,7 +136,8 @@ async fn prepare(db: &Database) {
 async fn send(address: SocketAddr, work: Work) -> Told {
     let latest = parking_lot::Mutex::new(vec![String::from("evt_first"); 1000]);
     let request = move |number: usize, new_id: &str| {
-        let (mut latest, roll) = (latest.lock(), rand::random_range(0..100));
+        let mut latest = latest.lock();
+        let roll = rand::random_range(0..100);
         let id = &mut latest[number % 1000];
         if roll >= work.duplicates || id == "evt_first" {
             new_id.clone_into(id);

@@ -77,7 +77,8 @@ async fn large_bodies_are_deleted_a_few_at_a_time(db: Database) {
     db.execute(&format!("UPDATE webhook_event_bodies SET body = {three_mib}")).await;
     db.execute("UPDATE webhook_events SET bytes = 3 << 20").await;
 
-    let (cleanup, start) = (&fixture.cleanup.records.sweeper, Position::default());
+    let cleanup = &fixture.cleanup.records.sweeper;
+    let start = Position::default();
     let transaction = cleanup.transactions.begin(Lane::Work);
     let batch = cleanup.repository.sweep(&transaction, Expiring::Bodies, fixture.clock.now(), &start).await;
     cleanup.transactions.commit(transaction).await.unwrap();

@@ -73,7 +73,8 @@ async fn one_cleanup_runs_at_a_time(db: Database) {
 
 /// Runs the scheduler during `work`. It returns only if the scheduler then stops, with its next run hours away.
 async fn with_scheduler(fixture: &Fixture, work: impl Future<Output = ()>) {
-    let (schedule, clock) = (fixture.settings.cleanup.schedule.clone(), Arc::new(fixture.clock.clone()));
+    let schedule = fixture.settings.cleanup.schedule.clone();
+    let clock = Arc::new(fixture.clock.clone());
     let scheduler = WebhookNonceCleanupScheduler::new(fixture.cleanup.clone(), schedule, clock);
     let stop = tokio_util::sync::CancellationToken::new();
     tokio::join!(scheduler.run(stop.clone()), async {

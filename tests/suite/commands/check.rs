@@ -6,8 +6,8 @@ use crate::support::{Database, Installation, Port, on_both_stores};
 on_both_stores!(check_changes_nothing_and_migrate_needs_no_secret, a_database_from_a_newer_release_is_refused);
 
 async fn check_changes_nothing_and_migrate_needs_no_secret(db: Database) {
-    let (here, without_secret) =
-        (Installation::new(&db), Installation::new(&db).without_env("RECRUITMENT_WEBHOOK_SECRET"));
+    let here = Installation::new(&db);
+    let without_secret = Installation::new(&db).without_env("RECRUITMENT_WEBHOOK_SECRET");
     for _ in 0..2 {
         let report = here.run(&["check"]).await.success().text();
         assert!(report.contains("to be migrated") && report.ends_with("\nok\n"), "{report}");
@@ -63,7 +63,8 @@ async fn secrets_that_work_but_should_not_stay_get_a_warning() {
 
 #[tokio::test]
 async fn a_bad_database_is_named_without_its_password() {
-    let (db, closed) = (Database::mysql().await, Port::reserve());
+    let db = Database::mysql().await;
+    let closed = Port::reserve();
     let cases = [
         (format!("mysql://nobody:hush@{}/{}", db.address(), db.name()), 4, "cannot connect to mysql://nobody@"),
         (format!("mysql://app:hush@{}/hooks", closed.address()), 4, "cannot connect"),

@@ -12,7 +12,8 @@ async fn the_first_run_serves_and_its_send_command_works_as_printed() {
     assert_eq!(server.json(&["receipts", "list"]).await[0]["outcome"], "OK");
 
     let read = |name: &str| fs::read_to_string(server.folder().join("hookproof-data").join(name)).unwrap();
-    let (secret, token) = (read("recruitment-secret"), read("admin-token"));
+    let secret = read("recruitment-secret");
+    let token = read("admin-token");
     assert!(secret.trim().len() == 64 && token.trim().len() == 64 && secret != token);
     let output = server.process.stdout() + &server.process.stderr();
     assert!(!output.contains(secret.trim()) && !output.contains(token.trim()));
@@ -63,6 +64,7 @@ fn listening_anywhere() -> Installation {
 /// Runs the printed line in a shell that has another folder and none of the server's variables.
 async fn send_as_printed(server: &Server) {
     let printed = async || server.process.stdout().lines().find(|line| line.contains(" send ")).map(str::to_owned);
-    let (line, elsewhere) = (eventually("the send command", printed).await, Installation::empty());
+    let line = eventually("the send command", printed).await;
+    let elsewhere = Installation::empty();
     Process::spawn(elsewhere.command("sh").args(["-c", &line])).wait().await.success();
 }

@@ -20,7 +20,8 @@ async fn port_zero_takes_a_free_port_and_logs_it() {
         };
         eventually("the listener's address", logged).await["address"].as_str().unwrap().parse().unwrap()
     };
-    let (intake, admin) = (address("intake").await, address("admin").await);
+    let intake = address("intake").await;
+    let admin = address("admin").await;
     assert_eq!(Webhook::event("evt_1").send(intake).await.status, 202);
     let metrics = Request::new("GET", "/metrics").header("Authorization", format!("Bearer {ADMIN_TOKEN}"));
     assert_eq!((metrics.send(admin).await.status, metrics.send(intake).await.status), (200, 404));

@@ -44,7 +44,8 @@ async fn a_bad_input_gets_a_400_that_names_its_field_and_changes_nothing() {
     let host = Host::pulled(&db, "").await;
     host.accept_many(2).await;
     let lease = host.puller.claim(json!({ "limit": 1 })).await[0]["lease"].take();
-    let (ack, nack) = ("/v1/leases/ack", "/v1/leases/nack");
+    let ack = "/v1/leases/ack";
+    let nack = "/v1/leases/nack";
     for (path, body, field) in [
         (CLAIM, json!({ "limit": 0 }), "limit"),
         (CLAIM, json!({ "limit": 1001 }), "limit"),

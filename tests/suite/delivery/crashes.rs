@@ -37,8 +37,11 @@ async fn an_event_that_keeps_crashing_its_worker_ends_up_dead_and_its_neighbours
 
     let mut crashes = 0;
     loop {
-        let (crashed, process) = (Arc::new(AtomicBool::new(false)), tokio::runtime::Runtime::new().unwrap());
-        let (its_db, its_clock, its_flag) = (db.clone(), Arc::new(clock.clone()), crashed.clone());
+        let crashed = Arc::new(AtomicBool::new(false));
+        let process = tokio::runtime::Runtime::new().unwrap();
+        let its_db = db.clone();
+        let its_clock = Arc::new(clock.clone());
+        let its_flag = crashed.clone();
         process.spawn(async move {
             let builder = builder(&its_db, &recruitment(DELAYS)).await.clock(its_clock);
             let _running = crashing(builder, its_flag).build().unwrap().start();

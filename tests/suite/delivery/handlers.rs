@@ -179,7 +179,8 @@ async fn shutdown_waits_for_running_handlers_and_takes_no_further_event(db: Data
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn handlers_that_hold_their_connections_leave_intake_its_own() {
-    let (db, holding) = (Database::mysql().await, Arc::new(AtomicUsize::new(0)));
+    let db = Database::mysql().await;
+    let holding = Arc::new(AtomicUsize::new(0));
     let shared = holding.clone();
     let host = Host::start(&db, "", |builder| {
         builder.concurrency(50).time_limit(PATIENCE).on_any("recruitment", move |transaction, event| {

@@ -40,10 +40,12 @@ impl Host {
         let hookproof = describe(builder(db, toml).await.clock(Arc::new(clock.clone()))).build().unwrap();
         hookproof.migrate().await.unwrap();
         db.execute("CREATE TABLE IF NOT EXISTS notes (event_id TEXT)").await;
-        let (running, mounted) = (hookproof.start(), hookproof.clone());
+        let running = hookproof.start();
+        let mounted = hookproof.clone();
         let app = move || App::new().configure(mounted.routes()).configure(mounted.admin_routes());
         let server = HttpServer::new(app).workers(1).disable_signals().bind("127.0.0.1:0").unwrap();
-        let (address, server) = (server.addrs()[0], server.run());
+        let address = server.addrs()[0];
+        let server = server.run();
         let _server = Serving(server.handle());
         tokio::spawn(server);
         Self { hookproof, running, clock, address, puller: Puller(address), db: db.clone(), _server }
@@ -119,7 +121,8 @@ pub async fn connect(db: &Database) -> DatabaseConnection {
 
 /// A handler that writes the event's id to the host's table `notes`.
 pub async fn note(transaction: Transaction, event: Delivery) -> Result<(), HandlerError> {
-    let (backend, sql) = (transaction.get_database_backend(), "INSERT INTO notes VALUES (?)");
+    let backend = transaction.get_database_backend();
+    let sql = "INSERT INTO notes VALUES (?)";
     transaction.execute_raw(Statement::from_sql_and_values(backend, sql, [event.event_id.as_str().into()])).await?;
     Ok(())
 }

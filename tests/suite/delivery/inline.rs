@@ -62,7 +62,8 @@ async fn only_a_new_and_valid_event_reaches_the_closure(db: Database) {
         ("elsewhere", first, 404),
     ] {
         // Spawned, as a framework that needs `Send` futures would.
-        let (hookproof, client) = (host.hookproof.clone(), "192.0.2.7".parse().ok());
+        let hookproof = host.hookproof.clone();
+        let client = "192.0.2.7".parse().ok();
         let call = tokio::spawn(async move { hookproof.receive_request(source, request, client, note).await });
         let received = call.await.unwrap();
         assert_eq!((received.status, received.value.is_some()), (status, status == 202));
@@ -111,7 +112,8 @@ async fn an_actix_route_on_one_thread_and_one_connection_answers_and_keeps_the_t
 
 #[tokio::test]
 async fn a_forwarded_source_is_not_handled_inline() {
-    let (db, port) = (Database::sqlite(), Port::reserve());
+    let db = Database::sqlite();
+    let port = Port::reserve();
     let host = Host::start(&db, &Destination::settings(&format!("http://{}", port.address()), "", ""), |it| it).await;
     let request = host.hookproof.sign("recruitment", BODY).await.unwrap();
     assert_eq!(host.hookproof.receive_request("recruitment", request, None, note).await.status, 503);

@@ -18,7 +18,8 @@ on_both_stores!(
 );
 
 async fn a_claimed_event_has_its_fields_and_exact_bytes_and_is_acked_once(db: Database) {
-    let (host, binary) = (Host::pulled(&db, "").await, (0..=255).collect::<Vec<u8>>());
+    let host = Host::pulled(&db, "").await;
+    let binary = (0..=255).collect::<Vec<u8>>();
     let reply = host.accept(Webhook::event("evt_1")).await;
     host.advance(1);
     host.accept(Webhook::new(binary.clone())).await;
@@ -88,7 +89,8 @@ async fn an_erased_event_is_never_handed_out_and_blocks_no_other(db: Database) {
 }
 
 async fn a_long_poll_gets_an_event_of_this_instance_or_another_and_ends_with_it(db: Database) {
-    let (here, there) = (Host::pulled(&db, "").await, Host::pulled(&db, "").await);
+    let here = Host::pulled(&db, "").await;
+    let there = Host::pulled(&db, "").await;
     here.advance(60);
     #[expect(clippy::async_yields_async, reason = "the poll is awaited once the test has caused its answer")]
     let waiting = async || {

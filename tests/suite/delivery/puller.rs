@@ -45,7 +45,8 @@ impl Puller {
 
     /// Claims and acks until a claim is empty, and returns the ids that it was handed.
     pub async fn drain(self, limit: usize) -> Vec<String> {
-        let (mut connection, mut ids) = (Connection::open(self.0).await.unwrap(), Vec::new());
+        let mut connection = Connection::open(self.0).await.unwrap();
+        let mut ids = Vec::new();
         let claim = request(CLAIM, json!({ "limit": limit, "lease_seconds": 600 }));
         loop {
             let Batch { events } = serde_json::from_str(&connection.send(&claim).await.unwrap().body).unwrap();

@@ -52,7 +52,8 @@ impl WebhookPolicyGateway for Vault {
 
 #[tokio::test]
 async fn the_hosts_own_gateways_decide_and_the_settings_need_no_secret() {
-    let (db, toml) = (Database::sqlite(), "[sources.recruitment]\nscheme = 'recruitment'");
+    let db = Database::sqlite();
+    let toml = "[sources.recruitment]\nscheme = 'recruitment'";
     let host = Host::start(&db, toml, |builder| builder.secrets(Arc::new(Vault)).policy(Arc::new(Vault))).await;
     let old = Webhook::event("evt_1").at(unix_now() - 600);
     assert_eq!(old.send(host.address).await.status, 401);

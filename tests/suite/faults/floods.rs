@@ -41,7 +41,8 @@ async fn assert_few_rows(db: &Database, since: Instant, allowances: usize, outco
 }
 
 async fn a_flood_on_two_instances_is_counted_exactly_in_few_rows(db: Database) {
-    let (first, second) = (serve(&db).await, serve(&db).await);
+    let first = serve(&db).await;
+    let second = serve(&db).await;
     assert_eq!(first.send(Webhook::event("evt_1").nonce("taken")).await.status, 202);
     let start = Instant::now();
 

@@ -29,7 +29,8 @@ async fn init_serves_on_mysql_when_given_its_url() {
 
 /// Runs `serve --init`, off the default ports, which may be in use on this machine.
 async fn init(installation: Installation) -> Server {
-    let (intake, admin) = (installation.address().to_string(), installation.admin_address().to_string());
+    let intake = installation.address().to_string();
+    let admin = installation.admin_address().to_string();
     let installation = installation.env("HOOKPROOF_SERVER__LISTEN", intake).env("HOOKPROOF_ADMIN__LISTEN", admin);
     installation.serve_with(&["serve", "--init"]).await
 }

@@ -73,7 +73,8 @@ async fn receipts_are_filtered_and_paged_by_the_url(db: Database) {
         server.send(Webhook::event(&format!("bad_{n}")).secret("wrong")).await;
     }
     let operator = Operator::sign_in(&server).await;
-    let (mut next, mut seen) = (Some("/console/receipts?source=&outcome=rejected&limit=2".to_owned()), Vec::new());
+    let mut next = Some("/console/receipts?source=&outcome=rejected&limit=2".to_owned());
+    let mut seen = Vec::new();
     while let Some(path) = next {
         let page = operator.page(&server, &path).await;
         assert!(page.contains("<option selected>rejected</option>") && !page.contains("good_"));
@@ -165,7 +166,8 @@ async fn an_erased_event_offers_neither_body_nor_replay() {
     let server = serve(&Database::sqlite()).await;
     let id = server.send(Webhook::event("evt_1")).await.request_id();
     server.run(&["events", "erase", &id]).await.success();
-    let (operator, path) = (Operator::sign_in(&server).await, format!("/console/events/{id}"));
+    let operator = Operator::sign_in(&server).await;
+    let path = format!("/console/events/{id}");
     let page = operator.page(&server, &format!("{path}?body=1")).await;
     assert_reads(&page, &["It was erased"]);
     assert!(!page.contains("/replay"));

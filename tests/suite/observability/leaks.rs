@@ -51,7 +51,8 @@ async fn nothing_private_leaks_on_mysql() {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn nothing_private_leaks_on_sqlite() {
-    let (db, mut search) = (Database::sqlite(), Search::default());
+    let db = Database::sqlite();
+    let mut search = Search::default();
     let server = search.exercise(&db, &db.url()).await;
     db.execute("DROP TABLE webhook_event_bodies").await;
     search.send(&server, webhook("refused by the database"), 503).await;
@@ -61,7 +62,8 @@ async fn nothing_private_leaks_on_sqlite() {
 impl Search {
     /// Runs a server at the most verbose level through every path that works with a database.
     async fn exercise(&mut self, db: &Database, url: &str) -> Server {
-        let (port, forwarded) = (Port::reserve(), Arc::new(Mutex::new(Vec::new())));
+        let port = Port::reserve();
+        let forwarded = Arc::new(Mutex::new(Vec::new()));
         start_destination(&port, forwarded.clone());
         let settings = format!(
             "{NO_RETRIES}\nmax-body-bytes = 4096\nforward = {{ url = 'http://{}/', secret = {{ env = 'FORWARD' }} }}",

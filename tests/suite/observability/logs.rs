@@ -47,7 +47,8 @@ async fn a_flood_of_rejections_makes_few_lines_that_count_the_rest() {
     let server = Server::on(&Database::sqlite()).await;
     let forged = |_, event_id: &str| Webhook::event(event_id).secret("wrong");
     let told = Load::on([server.address()]).connections(32).events(2000).requests(forged).run().await;
-    let (mut sent, mut rejected) = (2000, told.count(401) as u64);
+    let mut sent = 2000;
+    let mut rejected = told.count(401) as u64;
     eventually("a rejection to be logged again", async || {
         sent += 1;
         let reply = Some(server.send(forged(0, "last")).await).filter(|reply| reply.status == 401)?;

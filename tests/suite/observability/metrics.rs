@@ -99,7 +99,8 @@ fn failure(code: &str) -> AttemptMeasures<'_> {
 
 #[test]
 fn a_handlers_code_is_counted_and_instances_share_nothing() {
-    let (used, idle) = (metrics(), metrics());
+    let used = metrics();
+    let idle = metrics();
     used.attempt("recruitment", failure("decrypt_failed"));
     let scrape = Scrape(used.render());
     assert_eq!(scrape.of_recruitment("handler_failures_total", r#",code="decrypt_failed""#), Some(1.));

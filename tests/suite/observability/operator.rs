@@ -25,7 +25,8 @@ impl Operator {
     /// A page that must have this status.
     pub async fn page_with(&self, server: &Server, path: &str, status: u16) -> String {
         let response = self.get(server, path).await;
-        let (actual, page) = (response.status(), response.text().await.unwrap());
+        let actual = response.status();
+        let page = response.text().await.unwrap();
         assert_eq!(actual, status, "{path}: {page}");
         page
     }

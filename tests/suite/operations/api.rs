@@ -11,7 +11,8 @@ use crate::support::*;
 
 async fn answer(request: RequestBuilder) -> (u16, Value) {
     let response = request.send().await.unwrap();
-    let (status, text) = (response.status().as_u16(), response.text().await.unwrap());
+    let status = response.status().as_u16();
+    let text = response.text().await.unwrap();
     (status, serde_json::from_str(text.lines().next().unwrap()).unwrap())
 }
 

@@ -16,12 +16,15 @@ fn operator(db: &Database) -> Installation {
 #[tokio::test]
 async fn a_senders_text_stays_text_in_every_format() {
     let db = Database::sqlite();
-    let (id, operator) = (Rig::on(&db).await.send(Webhook::event(HOSTILE)).await.to_string(), operator(&db));
+    let id = Rig::on(&db).await.send(Webhook::event(HOSTILE)).await.to_string();
+    let operator = operator(&db);
     for command in
         [&["receipts", "list"][..], &["events", "list"], &["receipts", "show", &id], &["events", "show", &id]]
     {
         let print = async |format| operator.run(&[command, &["--format", format]].concat()).await.success();
-        let (table, json, csv) = (print("table").await.text(), print("json").await, print("csv").await.stdout);
+        let table = print("table").await.text();
+        let json = print("json").await;
+        let csv = print("csv").await.stdout;
         assert!(table.contains(r#"!A1\u{1b}[2J\u{9b}\u{202e}\n"next""#), "{table}");
         assert!(!(table + &json.text()).contains(['\u{1b}', '\u{9b}', '\u{202e}']));
         let [Value::Object(object)] = &json.json_lines()[..] else { panic!("{json:?}") };
@@ -38,7 +41,8 @@ async fn a_senders_text_stays_text_in_every_format() {
 #[tokio::test]
 async fn the_default_limit_says_that_it_cut_the_list() {
     let db = Database::sqlite();
-    let (rig, operator) = (Rig::on(&db).await, operator(&db));
+    let rig = Rig::on(&db).await;
+    let operator = operator(&db);
     let receipt = |_| Receipt { skew_seconds: Some(-3), ..Receipt::new(rig.now(), "recruitment".into(), Outcome::Ok) };
     rig.log(&(0..1100).map(receipt).collect::<Vec<_>>()).await;
     for (arguments, lines, note) in
@@ -56,7 +60,8 @@ async fn the_default_limit_says_that_it_cut_the_list() {
 #[tokio::test]
 async fn a_bad_filter_is_named_with_what_it_accepts() {
     let db = Database::sqlite();
-    let (rig, operator) = (Rig::on(&db).await, operator(&db));
+    let rig = Rig::on(&db).await;
+    let operator = operator(&db);
     rig.send(Webhook::event("evt_1")).await;
     for (arguments, expected) in [
         (&["receipts", "list", "--outcome", "BAD"][..], ["--outcome: `BAD`", "SIGNATURE_MISMATCH"]),
@@ -81,7 +86,8 @@ async fn a_bad_filter_is_named_with_what_it_accepts() {
 #[tokio::test]
 async fn a_body_is_written_exactly_and_what_is_missing_exits_with_1() {
     let db = Database::sqlite();
-    let (rig, operator) = (Rig::on(&db).await, operator(&db));
+    let rig = Rig::on(&db).await;
+    let operator = operator(&db);
     let body: Vec<u8> = (0..=255).collect();
     let id = &rig.send(Webhook::new(&body[..])).await.to_string();
     assert_eq!(operator.run(&["events", "body", id]).await.success().stdout, body);

@@ -37,7 +37,8 @@ async fn every_query_runs_on_mysql_and_finds_something() {
 #[tokio::test]
 async fn every_command_runs() {
     let db = Database::sqlite();
-    let (id, installation) = (populate(&db).await, Installation::new(&db));
+    let id = populate(&db).await;
+    let installation = Installation::new(&db);
     let script = ["runbook.md", "operations.md"].map(|page| blocks(page, "sh").join("\n")).join("\n");
     assert!(script.matches("hookproof ").count() >= 20);
     let script = format!("hookproof() {{ \"$BINARY\" \"$@\"; }}\n{script}");

@@ -17,8 +17,8 @@ on_both_stores!(
 );
 
 async fn erase(rig: &Rig, query: &str) -> (u64, u64) {
-    let (foreseen, done) =
-        (rig.erase(&rig.filter(query), true).await.unwrap(), rig.erase(&rig.filter(query), false).await.unwrap());
+    let foreseen = rig.erase(&rig.filter(query), true).await.unwrap();
+    let done = rig.erase(&rig.filter(query), false).await.unwrap();
     assert_eq!(Erased { dry_run: false, ..foreseen }, done, "{query}");
     (done.erased, done.kept_rejections)
 }
@@ -97,9 +97,11 @@ async fn a_text_is_found_however_the_sender_escaped_it(db: Database) {
 
 async fn an_erasure_that_races_a_recovery_leaves_nothing(db: Database) {
     let rig = Rig::on(&db).await;
-    let (broken, second) = (rig.with_secret(WRONG_SECRET), rig.with_secret(SECRET));
+    let broken = rig.with_secret(WRONG_SECRET);
+    let second = rig.with_secret(SECRET);
     join_all((0..600).map(|number| broken.send(about("ada", &format!("evt_{number}"))))).await;
-    let (recovery, erasure) = (rig.filter("source=people"), rig.filter("subject=ada"));
+    let recovery = rig.filter("source=people");
+    let erasure = rig.filter("subject=ada");
     let (recovered, erased) = tokio::try_join!(rig.recover(&recovery, false), second.erase(&erasure, false)).unwrap();
     assert_eq!((erased.erased, erased.erased + erased.kept_rejections), (recovered.recovered, 600));
     assert_eq!((db.count("webhook_event_bodies").await, rig.kept().await), (0, 0));

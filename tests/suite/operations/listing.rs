@@ -49,7 +49,8 @@ fn meets(wanted: &Option<String>, value: Option<&str>) -> bool {
 }
 
 async fn pages_of_receipts_and_their_totals_match_a_model(db: Database) {
-    let (rig, random) = (Rig::on(&db).await, &mut StdRng::seed_from_u64(1));
+    let rig = Rig::on(&db).await;
+    let random = &mut StdRng::seed_from_u64(1);
     let times: Vec<_> = (0..100).map(|step| rig.now() - TimeDelta::microseconds(step * 700_001)).collect();
     let receipt = |_| Receipt {
         count: random.random_range(1..4),
@@ -83,7 +84,8 @@ async fn pages_of_receipts_and_their_totals_match_a_model(db: Database) {
                 && meets(&filter.trace_id, receipt.trace_id.as_deref())
                 && holds(filter.period, receipt.received_at)
         };
-        let (mut listed, mut paging) = (Vec::new(), Paging { limit: random.random_range(5..60), cursor: None });
+        let mut listed = Vec::new();
+        let mut paging = Paging { limit: random.random_range(5..60), cursor: None };
         loop {
             let page = rig.receipts(&filter, paging).await.unwrap();
             listed.extend(page.items);
@@ -101,7 +103,8 @@ async fn pages_of_receipts_and_their_totals_match_a_model(db: Database) {
 
 async fn pages_of_events_match_a_model(db: Database) {
     use EventStatus::*;
-    let (rig, random) = (Rig::on(&db).await, &mut StdRng::seed_from_u64(2));
+    let rig = Rig::on(&db).await;
+    let random = &mut StdRng::seed_from_u64(2);
     let mut changes = String::new();
     for number in 0..90 {
         let source = *["people", "recruitment"].choose(random).unwrap();
@@ -135,7 +138,8 @@ async fn pages_of_events_match_a_model(db: Database) {
                 && meets(&filter.subject, event.subject.as_deref())
                 && holds(filter.period, event.received_at)
         });
-        let (mut listed, mut paging) = (Vec::new(), Paging { limit: random.random_range(1..20), cursor: None });
+        let mut listed = Vec::new();
+        let mut paging = Paging { limit: random.random_range(1..20), cursor: None };
         loop {
             let page = rig.events(&filter, paging).await.unwrap();
             listed.extend(page.items);
@@ -149,8 +153,10 @@ async fn pages_of_events_match_a_model(db: Database) {
 }
 
 async fn arrivals_between_pages_shift_nothing(db: Database) {
-    let (rig, filter) = (Rig::on(&db).await, ReceiptFilter::default());
-    let (old, new) = (rig.send(Webhook::event("old")).await, rig.send(Webhook::event("new")).await);
+    let rig = Rig::on(&db).await;
+    let filter = ReceiptFilter::default();
+    let old = rig.send(Webhook::event("old")).await;
+    let new = rig.send(Webhook::event("new")).await;
     let first = rig.receipts(&filter, Paging { limit: 1, cursor: None }).await.unwrap();
     rig.send(Webhook::event("newer")).await;
     let second = rig.receipts(&filter, Paging { limit: 1, cursor: first.next }).await.unwrap();

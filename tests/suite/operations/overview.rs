@@ -22,8 +22,10 @@ on_both_stores!(
 );
 
 async fn the_overview_equals_a_count_of_the_log_however_time_passes(db: Database) {
-    let (rig, random) = (Rig::on(&db).await, &mut StdRng::seed_from_u64(3));
-    let (other, mut log) = (rig.with_secret(SECRET), Vec::<Receipt>::new());
+    let rig = Rig::on(&db).await;
+    let random = &mut StdRng::seed_from_u64(3);
+    let other = rig.with_secret(SECRET);
+    let mut log = Vec::<Receipt>::new();
     rig.clock.set("2027-03-01T22:58:30Z".parse().unwrap());
     for seconds in [9 * 86_400, 50, 61, 200, 3000, 3600, 20, 7300, 90, 100_000, 400, 8 * 86_400, 130] {
         rig.clock.advance(TimeDelta::seconds(seconds));
@@ -41,8 +43,8 @@ async fn the_overview_equals_a_count_of_the_log_however_time_passes(db: Database
         }
         for (window, buckets) in [(Window::Hour, 61), (Window::Day, 25), (Window::Week, 29)] {
             let overview = rig.overview(window).await.unwrap();
-            let (mut by_time, mut by_source) =
-                (BTreeMap::<_, BTreeMap<_, u64>>::new(), BTreeMap::<_, BTreeMap<_, u64>>::new());
+            let mut by_time = BTreeMap::<_, BTreeMap<_, u64>>::new();
+            let mut by_source = BTreeMap::<_, BTreeMap<_, u64>>::new();
             for receipt in log.iter().filter(|receipt| receipt.received_at >= overview.since) {
                 let start = floor_time(receipt.received_at, window.step());
                 for counts in [

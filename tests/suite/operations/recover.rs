@@ -54,7 +54,8 @@ async fn refused_events_come_back_once_and_forgeries_stay_out(db: Database) {
 
 async fn recoveries_at_the_same_time_share_the_events_out(db: Database) {
     let rig = Rig::on(&db).await;
-    let (broken, second) = (rig.with_secret(WRONG_SECRET), rig.with_secret(SECRET));
+    let broken = rig.with_secret(WRONG_SECRET);
+    let second = rig.with_secret(SECRET);
     join_all((0..600).map(|number| broken.send(Webhook::event(&format!("evt_{}", number % 400))))).await;
     assert_eq!(recover(&rig, "source=recruitment", true).await.recovered, 400);
 

@@ -23,7 +23,8 @@ async fn a_replay_makes_events_due_and_reports_those_that_it_skips(db: Database)
     rig.update(ids[3], "status = 'completed', due_at = NULL").await;
     db.execute(&format!("DELETE FROM webhook_event_bodies WHERE id = {}", literal(ids[3]))).await;
     rig.erase(&rig.filter("event_id=erased"), false).await.unwrap();
-    let (unknown, before) = (Id::new(rig.now()), rig.events_where("").await);
+    let unknown = Id::new(rig.now());
+    let before = rig.events_where("").await;
     let selection = Selection::of(ids.iter().copied().chain([unknown]));
 
     let expected = Replayed {
@@ -80,7 +81,8 @@ async fn replay_behind(status: &str, change: &str) -> Replayed {
     let db = Database::mysql().await;
     let rig = Rig::on(&db).await;
     rig.update(rig.send(Webhook::event("evt_1")).await, &format!("status = '{status}', due_at = NULL")).await;
-    let (mut other, selection) = (db.mysql_connection().await, rig.filter(&format!("status={status}")));
+    let mut other = db.mysql_connection().await;
+    let selection = rig.filter(&format!("status={status}"));
     other.query_drop(format!("BEGIN; SELECT * FROM webhook_events FOR UPDATE; {change}")).await.unwrap();
 
     let commit = async {

@@ -115,7 +115,8 @@ impl Rig {
     /// Leaves the event dead after one attempt that failed with this error.
     pub async fn fail(&self, id: Id, error: &str) {
         self.update(id, &format!("status = 'dead', due_at = NULL, attempts = 1, last_error = '{error}'")).await;
-        let (id, at) = (literal(id), "'2027-01-01 00:00:00'");
+        let id = literal(id);
+        let at = "'2027-01-01 00:00:00'";
         let columns = "webhook_event_attempts (id, attempt, started_at, finished_at, result, error)";
         self.db.execute(&format!("INSERT INTO {columns} VALUES ({id}, 1, {at}, {at}, 'dead', '{error}')")).await;
     }

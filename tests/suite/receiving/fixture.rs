@@ -31,7 +31,8 @@ pub fn open(db: &Database) -> database::Database {
 impl Receiver {
     pub async fn on(db: &Database, toml: &str) -> Self {
         let settings = Settings::from_toml_with(&format!("{SOURCES}{toml}"), [("SECRET", SECRET)]).unwrap();
-        let (database, clock) = (open(db), TestClock::new());
+        let database = open(db);
+        let clock = TestClock::new();
         database.migrate().await.unwrap();
         let gateways = Gateways { clock: Arc::new(clock.clone()), ..Gateways::of(&settings) };
         Self { services: Services::new(settings, database, gateways), clock, db: db.clone() }

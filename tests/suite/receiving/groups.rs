@@ -74,12 +74,14 @@ async fn stored(db: &Database, column: &str, table: &str) -> Vec<String> {
 }
 
 async fn a_groups_outcomes_equal_those_of_its_requests_one_by_one(db: Database) {
-    let (receiver, mut model, mut runner) =
-        (Receiver::on(&db, "").await, Model::default(), TestRunner::deterministic());
+    let receiver = Receiver::on(&db, "").await;
+    let mut model = Model::default();
+    let mut runner = TestRunner::deterministic();
     let mut failed_hopes = 0;
     for number in 0..150 {
         // Three groups share their keys, so that some are taken before a group starts.
-        let (round, group) = (number / 3, draws(20).new_tree(&mut runner).unwrap().current());
+        let round = number / 3;
+        let group = draws(20).new_tree(&mut runner).unwrap().current();
         let mut entries = Vec::new();
         for draw in &group {
             entries.push(receiver.entry(&draw.webhook(&receiver, round)).await);
@@ -106,8 +108,8 @@ async fn a_groups_outcomes_equal_those_of_its_requests_one_by_one(db: Database) 
 /// The order of racing requests is unknown, but every order leaves one nonce and one identity for each event, and
 /// refuses a request only for a key that some event holds.
 async fn racing_instances_agree_on_every_key(db: Database) {
-    let (instances, mut runner) =
-        ([Receiver::on(&db, "").await, Receiver::on(&db, "").await], TestRunner::deterministic());
+    let instances = [Receiver::on(&db, "").await, Receiver::on(&db, "").await];
+    let mut runner = TestRunner::deterministic();
     let mut sent = Vec::new();
     for round in 0..25 {
         let group = draws(60).new_tree(&mut runner).unwrap().current();
@@ -115,8 +117,8 @@ async fn racing_instances_agree_on_every_key(db: Database) {
         join_all(requests.map(async |(draw, instance)| instance.answer(&draw.webhook(instance, round)).await)).await;
         sent.extend(group.into_iter().map(|draw| (draw, round)));
     }
-    let (nonces, events) =
-        (stored(&db, "nonce", "webhook_request_nonces").await, stored(&db, "event_id", "webhook_events").await);
+    let nonces = stored(&db, "nonce", "webhook_request_nonces").await;
+    let events = stored(&db, "event_id", "webhook_events").await;
     assert_eq!(db.count("webhook_receipt_logs").await, sent.len());
     assert_eq!(db.count("webhook_receipt_logs WHERE outcome = 'OK'").await, events.len());
     assert_eq!([nonces.len(), db.count("webhook_event_identities").await], [events.len(); 2]);

@@ -22,7 +22,8 @@ on_both_stores!(
 async fn rolling_back_the_callers_transaction_frees_the_nonce(db: Database) {
     let receiver = Receiver::on(&db, "").await;
     let webhook = receiver.event("evt_1");
-    let (transaction, mut entries) = (receiver.database.begin(Lane::Work), [receiver.entry(&webhook).await]);
+    let transaction = receiver.database.begin(Lane::Work);
+    let mut entries = [receiver.entry(&webhook).await];
     receiver.record(&transaction, &mut entries).await;
     assert_eq!(entries[0].receipt().outcome, Outcome::Ok);
     assert_eq!(db.count("webhook_request_nonces").await, 0, "the service committed by itself");

@@ -23,7 +23,8 @@ async fn verify(preset: &str, request: &Request, more: &[&str]) -> Output {
 
 #[tokio::test]
 async fn verify_prints_the_outcome_first_and_exits_by_it() {
-    let (request, at) = (Sender::of("stripe").event(NOW), NOW.to_string());
+    let request = Sender::of("stripe").event(NOW);
+    let at = NOW.to_string();
     let passed = verify("stripe", &request, &["--at", &at]).await.success().text();
     assert!(passed.starts_with("OK\nkey_id: SECRET\nskew_seconds: 0\nevent_id: evt_1\n"), "{passed}");
     verify("stripe", &Sender::of("stripe").event(unix_now()), &[]).await.success();

@@ -45,7 +45,8 @@ fn the_prefix_is_optional_in_timestamped_alone() {
 
 #[test]
 fn timestamped_id_needs_the_headers_id_and_a_string_type() {
-    let (sender, receiver) = (Sender::of("timestamped-id"), Receiver::of("timestamped-id"));
+    let sender = Sender::of("timestamped-id");
+    let receiver = Receiver::of("timestamped-id");
     let fault = |body: &str| receiver.payload_fault(&sender.sign(body, NOW));
     assert_eq!(fault(r#"{"id":"evt_1","type":"a"}"#), None);
     for body in
@@ -93,7 +94,8 @@ fn a_time_that_no_store_takes_is_left_out_of_an_event() {
 
 #[test]
 fn an_envelope_needs_each_header_once_and_signs_all_but_the_key_id() {
-    let (request, receiver) = (Sender::of("envelope").event(NOW), Receiver::of("envelope"));
+    let request = Sender::of("envelope").event(NOW);
+    let receiver = Receiver::of("envelope");
     for (name, value) in &request.headers {
         assert_eq!(receiver.outcome(&request.clone().without(name)), Outcome::MalformedHeader, "{name}");
         // The signature's header is a list, which may come in several lines.
@@ -112,7 +114,8 @@ fn an_envelope_needs_each_header_once_and_signs_all_but_the_key_id() {
 
 #[test]
 fn the_key_id_picks_the_one_secret_that_is_tried() {
-    let (request, mut receiver) = (Sender::of("envelope").event(NOW), Receiver::of("envelope"));
+    let request = Sender::of("envelope").event(NOW);
+    let mut receiver = Receiver::of("envelope");
     receiver.secrets.insert(0, WebhookSecret::new("key_2", "another"));
     assert_eq!(receiver.examine(&request).facts.key_id.as_deref(), Some("key_1"));
     assert_eq!(receiver.outcome(&request.replacing("X-Webhook-Key-Id", "key_2")), Outcome::SignatureMismatch);
@@ -120,7 +123,8 @@ fn the_key_id_picks_the_one_secret_that_is_tried() {
 
 #[test]
 fn a_schema_version_outside_the_sources_is_unprocessable() {
-    let (request, mut receiver) = (Sender::of("envelope").event(NOW), Receiver::of("envelope"));
+    let request = Sender::of("envelope").event(NOW);
+    let mut receiver = Receiver::of("envelope");
     for (versions, expected) in [(["1", "2"], None), (["1", "2.0"], Some(Unprocessable))] {
         receiver.source.schema_versions = Some(versions.map(String::from).into());
         assert_eq!(receiver.payload_fault(&request), expected);
@@ -129,7 +133,8 @@ fn a_schema_version_outside_the_sources_is_unprocessable() {
 
 #[test]
 fn a_secret_is_live_up_to_its_not_after_and_no_longer() {
-    let (request, mut receiver) = (Sender::of("timestamped").event(NOW), Receiver::of("timestamped"));
+    let request = Sender::of("timestamped").event(NOW);
+    let mut receiver = Receiver::of("timestamped");
     let old = receiver.secrets.remove(0);
     for (end, expected) in [(now(), Outcome::Ok), (now() - TimeDelta::microseconds(1), Outcome::SignatureMismatch)] {
         receiver.secrets = vec![WebhookSecret::new("new", "another"), old.clone().until(Some(end))];

@@ -61,7 +61,8 @@ fn assert_names(explanation: Explanation, cause: Cause, words: &str) {
 
 #[test]
 fn another_sources_secret() {
-    let (own, other) = (recruitment(SECRET), Receiver::of("stripe"));
+    let own = recruitment(SECRET);
+    let other = Receiver::of("stripe");
     let request = signed("{}", &Sender::of("stripe").secret);
     let explanation = explained_later(&own, &own, &[&Receiver::of("discord"), &other], &request);
     assert_names(explanation, Cause::OtherSourcesSecret, "`key_1` of the source `stripe`");

@@ -10,7 +10,8 @@ fn page(name: &str) -> String {
 }
 
 fn blocks(name: &str, language: &str) -> Vec<String> {
-    let (page, opening) = (page(name), format!("{language}\n"));
+    let page = page(name);
+    let opening = format!("{language}\n");
     page.split("```").skip(1).step_by(2).filter_map(|block| Some(block.strip_prefix(&opening)?.into())).collect()
 }
 

@@ -72,7 +72,8 @@ fn a_header_out_of_form_is_malformed_and_the_detail_names_it_without_quoting_it(
 
 #[test]
 fn a_nonce_is_sent_once_and_has_1_to_255_bytes() {
-    let (request, receiver) = (with_header("t=T,v1=GOOD"), Receiver::of("recruitment"));
+    let request = with_header("t=T,v1=GOOD");
+    let receiver = Receiver::of("recruitment");
     let longest = receiver.accept(&request.clone().replacing(NONCE_HEADER, [0xFF; 255]));
     assert_eq!(longest.nonce().unwrap().as_bytes(), [0xFF; 255]);
     let faults = [
@@ -90,7 +91,8 @@ fn a_nonce_is_sent_once_and_has_1_to_255_bytes() {
 fn a_skew_of_300_seconds_passes_and_301_fails_both_ways_in_every_unit() {
     for name in ["recruitment", "envelope", "hubspot"] {
         for skew in [-301, -300, 0, 300, 301_i64] {
-            let (request, receiver) = (Sender::of(name).event(NOW - skew), Receiver::of(name));
+            let request = Sender::of(name).event(NOW - skew);
+            let receiver = Receiver::of(name);
             let expected = if skew.abs() > 300 { Outcome::TimestampOutOfRange } else { Outcome::Ok };
             assert_eq!(receiver.outcome(&request), expected, "{name} {skew}");
             assert_eq!(receiver.examine(&request).facts.skew_seconds, Some(skew));

@@ -35,7 +35,8 @@ fn replaced(request: &Request, old: &str, new: &str) -> Request {
 #[test]
 fn every_preset_accepts_its_providers_request_and_refuses_a_tampered_twin() {
     for name in Scheme::preset_names() {
-        let (request, receiver) = (Sender::of(name).event(NOW), Receiver::of(name));
+        let request = Sender::of(name).event(NOW);
+        let receiver = Receiver::of(name);
         assert_eq!(receiver.accept(&request).content().body, request.body);
         let signed_word = if TOKEN_ONLY.contains(&name) { "evt_1" } else { "Ada" };
         assert_eq!(receiver.outcome(&replaced(&request, signed_word, "Eve")), Outcome::SignatureMismatch, "{name}");
@@ -114,7 +115,8 @@ fn ids_that_a_provider_shares_between_events_decide_nothing() {
 #[test]
 fn one_body_under_two_unsigned_types_is_two_events() {
     for (name, type_header) in [("github", "X-GitHub-Event"), ("shopify", "X-Shopify-Topic")] {
-        let (request, receiver) = (Sender::of(name).event(NOW), Receiver::of(name));
+        let request = Sender::of(name).event(NOW);
+        let receiver = Receiver::of(name);
         assert_ne!(receiver.identity(&request), receiver.identity(&request.clone().replacing(type_header, "other")));
         assert_eq!(receiver.accept(&request).summary().unsigned, [UnsignedPart::Id, UnsignedPart::Type]);
     }
@@ -127,7 +129,8 @@ fn one_body_under_two_unsigned_types_is_two_events() {
 #[test]
 fn a_signed_token_is_good_once_whatever_body_comes_with_it() {
     for name in TOKEN_ONLY {
-        let (request, receiver) = (Sender::of(name).event(NOW), Receiver::of(name));
+        let request = Sender::of(name).event(NOW);
+        let receiver = Receiver::of(name);
         let forged = receiver.accept(&replaced(&request, "Ada", "Eve"));
         assert_eq!(forged.identity(), receiver.identity(&request));
         assert_eq!(forged.summary().unsigned, [UnsignedPart::Body]);
@@ -186,7 +189,8 @@ fn standard_webhooks_takes_svix_headers_unpadded_secrets_and_ed25519() {
 #[test]
 fn both_forms_of_an_ecdsa_signature_pass_as_one_event() {
     const NAME: &str = "X-Twilio-Email-Event-Webhook-Signature";
-    let (request, receiver) = (Sender::of("sendgrid").event(NOW), Receiver::of("sendgrid"));
+    let request = Sender::of("sendgrid").event(NOW);
+    let receiver = Receiver::of("sendgrid");
     let signature = p256::ecdsa::Signature::from_der(&BASE64_STANDARD.decode(header(&request, NAME)).unwrap()).unwrap();
     let mirrored = p256::ecdsa::Signature::from_scalars(signature.r(), -signature.s()).unwrap();
     assert_eq!(
@@ -197,7 +201,8 @@ fn both_forms_of_an_ecdsa_signature_pass_as_one_event() {
 
 #[test]
 fn twilio_signs_sorted_form_fields_and_the_url_with_or_without_its_port() {
-    let (sender, receiver) = (Sender::of("twilio"), Receiver::of("twilio"));
+    let sender = Sender::of("twilio");
+    let receiver = Receiver::of("twilio");
     for url in [PUBLIC_URL, "https://hooks.example.com:443/in"] {
         let signature = sender.hmac_sha1(format!("{url}?lang=enBodyhi thereTag1Tag2To+15550100"));
         let request = Request::new("POST", "/?lang=en").header("X-Twilio-Signature", signature);

@@ -71,8 +71,8 @@ async fn handshakes_are_answered_and_leave_a_receipt_but_no_event(db: Database) 
     assert_eq!((zoom.status, zoom.json()), (200, json!({ "plainToken": "abc", "encryptedToken": encrypted })));
     assert_eq!(zoom.header("content-type"), Some("application/json"));
 
-    let (events, interactions) =
-        (signed("discord", json!({ "type": 0 })).await, signed("discord", json!({ "type": 1 })).await);
+    let events = signed("discord", json!({ "type": 0 })).await;
+    let interactions = signed("discord", json!({ "type": 1 })).await;
     assert_eq!((events.status, events.body.as_str()), (204, ""));
     assert!(events.header("content-type").is_some());
     assert_eq!((interactions.status, interactions.json()), (200, json!({ "type": 1 })));

@@ -10,7 +10,8 @@ use crate::support::{Request, hmac_sha256};
 
 #[test]
 fn smartrecruiters_fields_cut_at_other_dots_are_the_same_event() {
-    let (request, receiver) = (Sender::of("smartrecruiters").sign("{}", NOW), Receiver::of("smartrecruiters"));
+    let request = Sender::of("smartrecruiters").sign("{}", NOW);
+    let receiver = Receiver::of("smartrecruiters");
     let renamed = request.clone().replacing("event-name", "created");
     for shifted in [
         renamed.clone().replacing("event-id", "evt_1.application"),
@@ -23,7 +24,8 @@ fn smartrecruiters_fields_cut_at_other_dots_are_the_same_event() {
 
 #[test]
 fn a_standard_webhooks_id_may_hold_dots_but_cannot_swallow_the_timestamp() {
-    let (sender, receiver) = (Sender::of("standard-webhooks").with_id("order.42"), Receiver::of("standard-webhooks"));
+    let sender = Sender::of("standard-webhooks").with_id("order.42");
+    let receiver = Receiver::of("standard-webhooks");
     let request = sender.sign(format!("note.{NOW}.rest"), NOW);
     assert_eq!(receiver.accept(&request).summary().event_id, "order.42");
     let shifted = request.replacing("webhook-id", format!("order.42.{NOW}.note")).body("rest");
@@ -57,7 +59,8 @@ fn digits_cannot_move_into_a_token() {
 
 #[test]
 fn bytes_moved_between_query_and_body_are_the_same_event() {
-    let (receiver, body) = (Receiver::of("square"), r#"{"event_id":"e"}"#);
+    let receiver = Receiver::of("square");
+    let body = r#"{"event_id":"e"}"#;
     let signed = format!("{PUBLIC_URL}?shop=1{body}");
     let signature = base64(hmac_sha256(Sender::of("square").secret.as_bytes(), &[signed.as_bytes()]));
     let cut = |query: &str, moved: &str| {

@@ -25,7 +25,8 @@ pub async fn start() -> anyhow::Result<(Url, Watchdog)> {
         .with_cmd(["--max-connections=2000", "--max-prepared-stmt-count=200000"])
         .start()
         .await?;
-    let (host, port) = (container.get_host().await?, container.get_host_port_ipv4(3306).await?);
+    let host = container.get_host().await?;
+    let port = container.get_host_port_ipv4(3306).await?;
     std::mem::forget(container);
 
     let url = Url::parse(&format!("mysql://root:{password}@{host}:{port}"))?;

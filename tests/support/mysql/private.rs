@@ -31,7 +31,8 @@ impl PrivateMysql {
     pub async fn start_with(options: &[&str]) -> Self {
         let distribution = Distribution::find()
             .unwrap_or_else(|reasons| panic!("This test starts a MySQL of its own, and found no mysqld:\n{reasons}"));
-        let (folder, port) = (Scratch::new(), Port::reserve());
+        let folder = Scratch::new();
+        let port = Port::reserve();
         let data = folder.path().join("data");
         distribution.copy_template(&data);
 

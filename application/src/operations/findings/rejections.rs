@@ -115,7 +115,8 @@ impl Kind<'_> {
         from: Timestamp,
         last: Timestamp,
     ) -> Result<Timestamp, OperationError> {
-        let (mut clear_until, mut earliest) = (floor_time(from, MINUTE), floor_time(last, MINUTE));
+        let mut clear_until = floor_time(from, MINUTE);
+        let mut earliest = floor_time(last, MINUTE);
         // Lists run newest first, so the oldest is found by halving.
         while clear_until < earliest {
             let middle = floor_time(clear_until + (earliest - clear_until) / 2, MINUTE) + MINUTE;

@@ -28,7 +28,8 @@ impl Database {
             _ => (SQLITE_ROW_BYTES, self.inspect_sqlite().await?),
         };
         for source in sources.iter() {
-            let (limit, name) = (source.max_body_bytes, source.name.to_string());
+            let limit = source.max_body_bytes;
+            let name = source.name.to_string();
             let needed = limit.max(STATEMENT_BYTES).saturating_add(PACKET_SLACK);
             if needed > packet {
                 return Err(SetupError::BodyLimit { name, limit, packet, needed });

@@ -21,7 +21,8 @@ pub struct Args {
 const FIELDS: &[&str] = &["nonces", "receipts", "receipt_tallies", "event_bodies", "events", "kept_rejections"];
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let (settings, database) = (&context.settings, context.database().await?);
+    let settings = &context.settings;
+    let database = context.database().await?;
     let cleanup = scheduler::cleanup(&database, settings, &Gateways::of(settings));
     let mut announced = false;
     let counts = loop {

@@ -109,7 +109,8 @@ impl Builder {
         };
         let policy = policy.unwrap_or_else(|| Arc::new(SettingsPolicyGateway::new(&settings)));
         let services = Arc::new(Services::new(settings, database?, Gateways { secrets, policy, clock }));
-        let (stop, time_limit) = (CancellationToken::new(), registered.time_limit);
+        let stop = CancellationToken::new();
+        let time_limit = registered.time_limit;
         let consumers = Consumers::wire(&services, registered, stop.clone())?;
         let admin = routes::admin(&services, consumers.pull.clone())?;
         Ok(Hookproof(Arc::new(Parts { services, consumers, admin, time_limit, stop })))

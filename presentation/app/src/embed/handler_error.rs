@@ -70,7 +70,8 @@ impl HandlerError {
 impl<Cause: Into<Box<dyn Error + Send + Sync>>> From<Cause> for HandlerError {
     #[track_caller]
     fn from(cause: Cause) -> Self {
-        let (cause, place) = (cause.into(), Location::caller());
+        let cause = cause.into();
+        let place = Location::caller();
         let (code, what) = if let Some(error) = cause.downcast_ref::<DbErr>() {
             ("database", store_error(error.clone()).code.map_or("DbErr".into(), |code| format!("error {code}")))
         } else if let Some(error) = cause.downcast_ref::<serde_json::Error>() {

@@ -33,7 +33,8 @@ impl<T> Received<T> {
     pub(super) fn new(source: Option<&Source>, answer: Answer, value: Option<T>) -> Self {
         let request_id = answer.request_id;
         let response = respond(source, answer);
-        let (status, headers) = (response.status().as_u16(), response.headers().iter().collect());
+        let status = response.status().as_u16();
+        let headers = response.headers().iter().collect();
         Self { request_id, value, status, headers, body: response.into_body().try_into_bytes().unwrap_or_default() }
     }
 }

@@ -12,7 +12,8 @@ impl Hookproof {
     ///
     /// It fails for a scheme whose senders sign with a private key.
     pub async fn sign(&self, source: &str, body: impl Into<Bytes>) -> Result<WebhookRequest, Error> {
-        let (source, body) = (self.services().settings.source(source)?, body.into());
+        let source = self.services().settings.source(source)?;
+        let body = body.into();
         let Gateways { secrets, clock, .. } = &self.services().gateways;
         let cannot = |cause: String| Error::Sign(format!("cannot sign for `{}`: {cause}", source.name));
         let secrets = secrets.secrets(&source.name).await.map_err(|error| cannot(error.0))?;

@@ -43,7 +43,8 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
     };
     let mut reader = serde_json::Deserializer::from_slice(bytes);
     let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        let (path, message) = (error.path().to_string(), error.inner().to_string());
+        let path = error.path().to_string();
+        let message = error.inner().to_string();
         // serde reports a missing or repeated field at its parent, and names it only in the text.
         let field = match path.as_str() {
             _ if !error.inner().is_data() => WHOLE,

@@ -61,7 +61,8 @@ mod tests {
     use super::*;
 
     fn started() -> (Key, Timestamp, Session) {
-        let (key, now) = ([7; 32], DateTime::from_timestamp(1_800_000_000, 0).unwrap());
+        let key = [7; 32];
+        let now = DateTime::from_timestamp(1_800_000_000, 0).unwrap();
         let session = Session::start(&key, now);
         (key, now, session)
     }

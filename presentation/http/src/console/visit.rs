@@ -113,7 +113,9 @@ impl Visit {
 
     fn admit(request: &HttpRequest) -> Result<Self, Error> {
         let console = request.app_data::<web::Data<Console>>().ok_or_else(|| ErrorInternalServerError("no console"))?;
-        let (root, now, key) = (Link::root(request), console.operations.now(), console.token.digest());
+        let root = Link::root(request);
+        let now = console.operations.now();
+        let key = console.token.digest();
         // Other applications on the host may have set cookies that are not text, or one of the same name.
         let session = (request.headers().get_all(COOKIE))
             .flat_map(|header| header.as_bytes().split(|&byte| byte == b';'))

@@ -36,7 +36,8 @@ async fn run(
     context: &Context,
     command: impl AsyncFnOnce(&Operations) -> anyhow::Result<ExitCode>,
 ) -> anyhow::Result<ExitCode> {
-    let (settings, database) = (&context.settings, context.database().await?);
+    let settings = &context.settings;
+    let database = context.database().await?;
     let services = Services::new(settings.clone(), database.clone(), Gateways::of(settings));
     let result = command(&hookproof::operations::wire(&services)).await;
     database.close().await;
@@ -62,7 +63,9 @@ async fn export<T: Serialize>(
 ) -> anyhow::Result<u64> {
     // It would get in the way of rows that go to the same terminal, and those are progress enough.
     let progress = if io::stdout().is_terminal() { ProgressBar::hidden() } else { spinner("{human_pos} rows")? };
-    let (mut pages, mut writer, mut is_cut) = (pin!(pages), Listing::new(listing.format, columns), false);
+    let mut pages = pin!(pages);
+    let mut writer = Listing::new(listing.format, columns);
+    let mut is_cut = false;
     while let Some(page) = pages.try_next().await? {
         // The next page is being read on another thread meanwhile.
         writer.write(&page.items)?;

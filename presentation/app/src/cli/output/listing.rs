@@ -48,7 +48,8 @@ impl<'a> Listing<'a> {
     }
 
     fn csv(&self, page: &mut Vec<u8>, records: impl Iterator<Item = serde_json::Result<Value>>) -> anyhow::Result<()> {
-        let (mut writer, to_terminal) = (csv::Writer::from_writer(page), io::stdout().is_terminal());
+        let mut writer = csv::Writer::from_writer(page);
+        let to_terminal = io::stdout().is_terminal();
         if self.is_first_page {
             writer.write_record(self.columns.all)?;
         }

@@ -39,7 +39,8 @@ pub fn record(format: Format, fields: &[&str], record: &impl Serialize) -> anyho
     if format != Format::Table {
         return list(format, Columns { all: fields, brief: fields }, &[record]);
     }
-    let (values, mut out) = (serde_json::to_value(record)?, io::stdout().lock());
+    let values = serde_json::to_value(record)?;
+    let mut out = io::stdout().lock();
     let width = fields.iter().map(|name| name.len()).max().unwrap_or_default();
     for name in fields {
         writeln!(out, "{name:width$}  {}", table::cell(&values[name]))?;

@@ -48,7 +48,8 @@ pub fn print_next_steps(settings: &Settings, intake: SocketAddr, admin: Option<S
     let default = settings.sources.get("recruitment");
     if let (Some(source), Some(file)) = (default.or_else(|| settings.sources.iter().next()), &settings.file) {
         let file = quoted(&std::path::absolute(file)?);
-        let (program, url) = (program()?, quoted(Path::new(&base_url(intake))));
+        let program = program()?;
+        let url = quoted(Path::new(&base_url(intake)));
         text +=
             &format!("In another terminal, try:\n\n  {program} send {} --to {url} --config {file}\n\n", source.name);
     }
