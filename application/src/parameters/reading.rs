@@ -102,4 +102,8 @@ impl<First: FromParams, Second: FromParams> FromParams for (First, Second) {
     fn take(params: &mut Params) -> Result<Self, BadFilter> {
         Ok((First::take(params)?, Second::take(params)?))
     }
+
+    fn parameters() -> Vec<Parameter> {
+        [First::parameters(), Second::parameters()].concat()
+    }
 }
