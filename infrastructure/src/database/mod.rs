@@ -124,6 +124,8 @@ impl Database {
         };
         let connection = DatabaseConnection::from(pools.connector.pool(Lane::Work));
         connection.execute_unprepared(Connector::SESSION).await?;
+        // sea-orm creates its list of migrations without naming an engine.
+        connection.execute_unprepared("SET SESSION default_storage_engine = InnoDB").await?;
         let result = work(&connection).await;
         _ = connection.close().await;
         result

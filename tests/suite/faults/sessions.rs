@@ -21,6 +21,9 @@ async fn odd_server_settings_change_no_result() {
     let here = Installation::new(&db).with_admin().settings("cleanup.event-retention-days = 0");
     assert!(here.run(&["migrate"]).await.success().text().starts_with("Applied"));
     assert_eq!(here.run(&["migrate"]).await.success().text(), "The database is up to date.\n");
+    let others =
+        "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'";
+    assert_eq!(number(&db, others).await, 0);
     assert!(!here.run(&["check"]).await.success().text().contains("warning"));
     let server = here.serve().await;
     server.logged("cleanup finished").await;
