@@ -102,6 +102,14 @@ impl Database {
         mysql::connect(self.mysql_url()).await.unwrap()
     }
 
+    /// How many other connections to it on MySQL meet the condition.
+    pub async fn sessions(&self, condition: impl Fn(&mysql::Session) -> bool) -> usize {
+        let mut connection = self.mysql_connection().await;
+        let sessions = mysql::other_sessions(&mut connection).await.unwrap();
+        connection.disconnect().await.unwrap();
+        sessions.into_iter().filter(condition).count()
+    }
+
     /// Runs statements.
     pub async fn execute(&self, sql: &str) {
         self.cells(sql).await;
@@ -155,9 +163,7 @@ impl Drop for Store {
         let dropped = mysql::block_on(async || {
             let mut connection = mysql::connect(url).await?;
             // A transaction that the test left open would make the drop wait for ever.
-            let others =
-                "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()";
-            for id in connection.query::<u64, _>(others).await? {
+            for mysql::Session { id, .. } in mysql::other_sessions(&mut connection).await? {
                 let _already_gone = connection.query_drop(format!("KILL {id}")).await;
             }
             connection.query_drop(format!("DROP DATABASE IF EXISTS {}", &url.path()[1..])).await?;

@@ -98,8 +98,12 @@ async fn an_event_replayed_between_the_read_and_the_delete_keeps_everything() {
         let mut replay = db.mysql_connection().await;
         replay.query_drop("BEGIN; UPDATE webhook_events SET status = 'pending' ORDER BY id LIMIT 1").await.unwrap();
         let commit_once_cleanup_waits = async {
-            let waiting = "information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT `%FOR UPDATE'";
-            eventually("cleanup to wait for the replay", async || (db.count(waiting).await > 0).then_some(())).await;
+            let waiting = || {
+                db.sessions(|session| {
+                    session.statement.starts_with("SELECT `") && session.statement.ends_with("FOR UPDATE")
+                })
+            };
+            eventually("cleanup to wait for the replay", async || (waiting().await > 0).then_some(())).await;
             replay.query_drop("COMMIT").await.unwrap();
         };
         let (counts, ()) = tokio::join!(fixture.run(), commit_once_cleanup_waits);

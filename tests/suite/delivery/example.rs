@@ -46,11 +46,7 @@ async fn killed_twenty_times_under_load_it_records_each_acknowledged_event_once(
 
     // As if the leases, and any delays after them, had passed.
     process.kill();
-    eventually("the last transactions to end", async || {
-        let others = "information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()";
-        (db.count(others).await == 0).then_some(())
-    })
-    .await;
+    eventually("the last transactions to end", async || (db.sessions(|_| true).await == 0).then_some(())).await;
     db.execute("UPDATE webhook_events SET due_at = due_at - INTERVAL 1 DAY").await;
     let _process = start(&installation).await;
     assert_each_is_recorded_once(&db, &told).await;

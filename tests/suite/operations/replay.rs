@@ -86,8 +86,8 @@ async fn replay_behind(status: &str, change: &str) -> Replayed {
     other.query_drop(format!("BEGIN; SELECT * FROM webhook_events FOR UPDATE; {change}")).await.unwrap();
 
     let commit = async {
-        let waiting = "information_schema.processlist WHERE db = DATABASE() AND info LIKE '%FOR UPDATE'";
-        eventually("the replay to wait", async || (db.count(waiting).await > 0).then_some(())).await;
+        let waiting = || db.sessions(|session| session.statement.ends_with("FOR UPDATE"));
+        eventually("the replay to wait", async || (waiting().await > 0).then_some(())).await;
         other.query_drop("COMMIT").await.unwrap();
     };
     let (replayed, ()) = tokio::join!(rig.replay(&selection, false), commit);

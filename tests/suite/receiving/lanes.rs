@@ -9,9 +9,9 @@ use tokio::task::JoinSet;
 use super::fixture::open;
 use crate::support::{Database, Installation, PrivateMysql, Webhook, eventually};
 
-async fn wait_for_statements(db: &Database, like: &str, count: usize) {
-    let running = format!("information_schema.processlist WHERE db = DATABASE() AND info LIKE '{like}'");
-    eventually(&format!("{count} {running}"), async || (db.count(&running).await == count).then_some(())).await;
+async fn wait_for_statements(db: &Database, start: &str, count: usize) {
+    let running = || db.sessions(|session| session.statement.starts_with(start));
+    eventually(&format!("{count} of {start}"), async || (running().await == count).then_some(())).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -23,8 +23,8 @@ async fn events_are_claimed_and_completed_while_two_dozen_searches_hang() {
     holder.query_drop("LOCK TABLES webhook_receipt_logs WRITE").await.unwrap();
     let searches: JoinSet<_> = (0..24).map(|_| server.admin_get("/v1/receipts?trace_id=rare").send()).collect();
     // MySQL 8.0 does not show the text of a statement that is being prepared.
-    let hanging = "information_schema.processlist WHERE db = DATABASE() AND state LIKE '%metadata lock'";
-    eventually(hanging, async || (db.count(hanging).await >= 3).then_some(())).await;
+    let hanging = || db.sessions(|session| session.state.ends_with("metadata lock"));
+    eventually("the searches to hang", async || (hanging().await >= 3).then_some(())).await;
 
     let post = async |path, body| server.admin_post(path).json(&body).send().await.unwrap().error_for_status().unwrap();
     let claimed: serde_json::Value = post("/v1/sources/recruitment/claim", json!({})).await.json().await.unwrap();
@@ -43,9 +43,9 @@ async fn an_abandoned_search_stops_in_the_database() {
     let endless = reader.execute_unprepared("SELECT BENCHMARK(1000000000000, SHA2('x', 256))");
     tokio::select! {
         result = endless => panic!("it ended: {result:?}"),
-        () = wait_for_statements(&db, "SELECT BENCHMARK%", 1) => {}
+        () = wait_for_statements(&db, "SELECT BENCHMARK", 1) => {}
     }
-    wait_for_statements(&db, "SELECT BENCHMARK%", 0).await;
+    wait_for_statements(&db, "SELECT BENCHMARK", 0).await;
     reader.execute_unprepared("SELECT 1").await.unwrap();
 }
 

@@ -3,6 +3,7 @@
 mod container;
 mod distribution;
 mod private;
+mod sessions;
 
 use std::any::Any;
 use std::sync::OnceLock;
@@ -12,6 +13,7 @@ use url::Url;
 
 use self::distribution::Distribution;
 pub use self::private::PrivateMysql;
+pub use self::sessions::{Session, other_sessions};
 
 /// The server that this process's tests share. One that is started here ends with the process.
 pub fn shared_url() -> &'static Url {
