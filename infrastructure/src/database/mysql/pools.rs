@@ -39,7 +39,9 @@ const GOODBYE_WITHIN: Duration = Duration::from_secs(1);
 impl Pools {
     /// Pools that connect when first used. Call it inside a Tokio runtime.
     pub fn new(connector: Connector, sizes: &PerLane<u32>) -> Arc<Self> {
-        let renewed_at = Arc::new(Mutex::new(Instant::now()));
+        // Long enough ago that the first renewal is not held back.
+        let now = Instant::now();
+        let renewed_at = Arc::new(Mutex::new(now.checked_sub(RENEWAL_GAP).unwrap_or(now)));
         let pools = PerLane::from_fn(|lane| {
             let opener = Opener { connector: connector.clone(), lane, renewed_at: renewed_at.clone() };
             // The latest connection first, so that light traffic keeps one warm. Only timeouts can fail the build.
