@@ -40,10 +40,10 @@ impl Handling {
     /// The event as it reads once stored.
     pub fn event(self, admitted: &Admitted) -> Event {
         let is_inline = self == Self::Inline;
-        let summary = admitted.webhook().summary();
+        let summary = admitted.summary();
         Event {
             id: admitted.id(),
-            source: admitted.webhook().source().to_string(),
+            source: admitted.source().to_string(),
             event_id: summary.event_id.clone(),
             event_type: summary.event_type.clone(),
             subject: summary.subject.clone(),

@@ -7,14 +7,16 @@
 //!
 //! Intake calls the two halves apart, so that many requests can be concluded in one transaction.
 
+mod admitted;
+
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::try_join;
 
+pub use self::admitted::Admitted;
 use crate::{
     clock::Timestamp,
     gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
-    id::Id,
     nonce::{Keys, WebhookNonceRepository},
     receipt::{Receipt, ReceiptAllowance, WebhookReceiptLogRepository},
     request::WebhookRequest,
@@ -23,8 +25,8 @@ use crate::{
     store::StoreError,
     text,
     verification::{
-        Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedWebhook,
-        WellFormed, facts, handshake, payload,
+        Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, WellFormed, facts,
+        handshake, payload,
     },
 };
 
@@ -43,14 +45,6 @@ pub struct WebhookVerificationDomainService<Tx> {
     pub receipts: Arc<dyn WebhookReceiptLogRepository<Tx>>,
     /// Tells when failures are a flood, and share a receipt.
     pub allowance: Arc<dyn ReceiptAllowance>,
-}
-
-/// An event that has passed all four steps. Only step 4 can make one, and the inbox takes nothing else.
-#[derive(Debug)]
-pub struct Admitted {
-    id: Id,
-    received_at: Timestamp,
-    webhook: Arc<VerifiedWebhook>,
 }
 
 /// A request could not be verified. A rejection is not an error: it is a result, with a receipt.
@@ -135,8 +129,7 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
                     free.nonces.remove(nonce);
                 }
                 verification.accept(event_id);
-                let Receipt { request_id, received_at, .. } = *verification.receipt();
-                admitted.push(Admitted { id: request_id, received_at, webhook });
+                admitted.push(Admitted::new(verification.receipt(), webhook));
             }
         }
         self.nonces.release(transaction, free).await?;
@@ -222,23 +215,6 @@ fn first_three_steps<'r, 's>(
     let secret = secret.map_err(fails(RejectionReason::SignatureMismatch))?;
 
     Ok((claim, secret))
-}
-
-impl Admitted {
-    /// The id of the receipt that accepted it, which is the event's too.
-    pub fn id(&self) -> Id {
-        self.id
-    }
-
-    /// When it was accepted.
-    pub fn received_at(&self) -> Timestamp {
-        self.received_at
-    }
-
-    /// What was verified.
-    pub fn webhook(&self) -> &VerifiedWebhook {
-        &self.webhook
-    }
 }
 
 #[cfg(test)]

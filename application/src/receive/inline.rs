@@ -159,7 +159,7 @@ async fn unhandled<Tx>(
 ) -> Result<Option<Delivery>, StoreError> {
     let receipt = entry.receipt();
     match (admitted, entry.verification.reception()) {
-        ([new], _) => Ok(Some(Delivery::new(Handling::Inline.event(new), new.webhook().content().clone()))),
+        ([new], _) => Ok(Some(Delivery::new(Handling::Inline.event(new), new.content().clone()))),
         (_, Reception::Duplicate { event_id }) if takes_pending => {
             recorder.inbox.take_pending(transaction, &receipt.source, event_id, receipt.received_at).await
         }

@@ -66,7 +66,6 @@ impl<Tx: Writer> Inbox<Tx> for SqlInbox {
 fn event_row(new: &Admitted, handling: Handling) -> [(event::Column, Value); 15] {
     use event::Column;
     let event = handling.event(new);
-    let webhook = new.webhook();
     let unsigned: Vec<&str> = event.unsigned.iter().map(Into::into).collect();
     [
         (Column::Id, event.id.as_bytes()[..].into()),
@@ -76,8 +75,8 @@ fn event_row(new: &Admitted, handling: Handling) -> [(event::Column, Value); 15]
         (Column::Subject, event.subject.into()),
         (Column::TraceId, event.trace_id.into()),
         (Column::UnsignedParts, (!unsigned.is_empty()).then(|| unsigned.join(",")).into()),
-        (Column::Identity, webhook.identity_expires().then(|| webhook.identity().as_bytes().to_vec()).into()),
-        (Column::Bytes, (webhook.content().bytes() as i64).into()),
+        (Column::Identity, new.identity_expires().then(|| new.identity().as_bytes().to_vec()).into()),
+        (Column::Bytes, (new.content().bytes() as i64).into()),
         (Column::ReceivedAt, event.received_at.naive_utc().into()),
         (Column::OccurredAt, event.occurred_at.map(|at| at.naive_utc()).into()),
         (Column::Status, <&str>::from(event.status).into()),
@@ -89,7 +88,7 @@ fn event_row(new: &Admitted, handling: Handling) -> [(event::Column, Value); 15]
 
 fn body_row(new: &Admitted) -> [(body::Column, Value); 6] {
     use body::Column;
-    let content = new.webhook().content();
+    let content = new.content();
     [
         (Column::Id, new.id().as_bytes()[..].into()),
         (Column::Headers, headers::encode(&content.headers).into()),
