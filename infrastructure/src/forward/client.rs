@@ -9,45 +9,50 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{
-    HeaderMap, Method, Request, Response, Uri,
+    HeaderMap, Method, Request, Response, StatusCode, Uri,
     body::Incoming,
-    header::{ACCEPT, AUTHORIZATION, HeaderValue, USER_AGENT},
+    header::{ACCEPT, AUTHORIZATION, HeaderValue, PROXY_AUTHORIZATION, USER_AGENT},
 };
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::{
-    client::legacy::{self, Client, connect::HttpConnector},
+    client::legacy::{Client, connect::capture_connection},
     rt::{TokioExecutor, TokioTimer},
 };
 use percent_encoding::percent_decode_str;
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
+use tokio::time::timeout;
 use url::{Position, Url};
 
-/// Posts to one URL. It follows no redirect and uses no proxy, so events go only where told.
+use super::{
+    connector::{Connector, is_relayed},
+    failure::Unanswered,
+    proxy::Proxy,
+};
+
+/// Posts to one URL. It follows no redirect and no proxy variable, so events go only where told.
 pub(super) struct Endpoint {
-    client: Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    client: Client<HttpsConnector<Connector>, Full<Bytes>>,
     uri: Uri,
     /// Sent with every request, unless it has others of these names.
     headers: HeaderMap,
+    /// Whether a proxy reads the requests, and may answer them itself.
+    is_relayed: bool,
 }
 
 /// Below the five seconds after which common servers close an idle connection, so that no request races that close.
 const IDLE_CONNECTIONS_LAST: Duration = Duration::from_millis(1500);
-/// So that probes of a host that drops packets do not keep every slot until their time limit.
-const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 
 impl Endpoint {
     /// Fails with what to tell the person who wrote the URL, which it never quotes.
-    pub(super) fn new(url: &Url) -> Result<Self, String> {
+    pub(super) fn new(url: &Url, proxy: Option<Proxy>) -> Result<Self, String> {
         let without_credentials = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
         let uri = without_credentials.parse().map_err(|error| format!("cannot be called: {error}"))?;
         let tls = tls(url)
             .map_err(|error| format!("cannot be called: {error}; are the system's CA certificates installed?"))?;
 
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        tcp.set_connect_timeout(Some(CONNECT_WITHIN));
+        let relay = proxy.clone().filter(|_| is_relayed(&uri));
+        let tcp = Connector::new(proxy);
         let connector =
             HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http().enable_http1().wrap_connector(tcp);
         let client = Client::builder(TokioExecutor::new())
@@ -59,17 +64,33 @@ impl Endpoint {
         headers.insert(ACCEPT, HeaderValue::from_static("*/*"));
         headers.insert(USER_AGENT, HeaderValue::from_static(concat!("hookproof/", env!("CARGO_PKG_VERSION"))));
         headers.extend(basic_authorization(url).map(|value| (AUTHORIZATION, value)));
-        Ok(Self { client, uri, headers })
+        let is_relayed = relay.is_some();
+        // Inside a tunnel this would reach the destination.
+        headers.extend(relay.and_then(|proxy| proxy.authorization).map(|value| (PROXY_AUTHORIZATION, value)));
+        Ok(Self { client, uri, headers, is_relayed })
     }
 
-    /// Waits for the answer's head, with no time limit.
-    pub(super) async fn post(&self, headers: HeaderMap, body: Bytes) -> Result<Response<Incoming>, legacy::Error> {
+    /// Waits for the answer's head.
+    pub(super) async fn post(
+        &self,
+        headers: HeaderMap,
+        body: Bytes,
+        time_limit: Duration,
+    ) -> Result<Response<Incoming>, Unanswered> {
         let mut request = Request::new(Full::new(body));
         *request.method_mut() = Method::POST;
         *request.uri_mut() = self.uri.clone();
         *request.headers_mut() = self.headers.clone();
         request.headers_mut().extend(headers);
-        self.client.request(request).await
+        let connection = capture_connection(&mut request);
+        match timeout(time_limit, self.client.request(request)).await {
+            Ok(Ok(response)) if self.is_relayed && response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
+                Err(Unanswered::ProxyLogin)
+            }
+            Ok(result) => result.map_err(Unanswered::Failed),
+            Err(_) if connection.connection_metadata().is_none() => Err(Unanswered::NoConnectionInTime),
+            Err(_) => Err(Unanswered::Late),
+        }
     }
 }
 
@@ -85,8 +106,12 @@ fn tls(url: &Url) -> Result<ClientConfig, Box<dyn Error>> {
     Ok(tls.with_no_client_auth())
 }
 
-fn basic_authorization(url: &Url) -> Option<HeaderValue> {
-    if url.username().is_empty() && url.password().is_none() {
+pub(super) fn has_credentials(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
+pub(super) fn basic_authorization(url: &Url) -> Option<HeaderValue> {
+    if !has_credentials(url) {
         return None;
     }
     let credentials = format!("{}:{}", url.username(), url.password().unwrap_or_default());

@@ -7,33 +7,17 @@ use hyper::{
 };
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
+use super::names;
+
 /// What a sender's text must not bring into a header. Bytes outside ASCII are always escaped.
 const ESCAPED: &AsciiSet = &ESCAPED_IN_QUERY.add(b'%');
 /// A query is percent-encoded already, and reads the same with more of it escaped.
 const ESCAPED_IN_QUERY: &AsciiSet = &CONTROLS.add(b' ');
 
-/// A destination trusts these to be hookproof's. Standard Webhooks' libraries also read the `svix-` names.
-const OWN_PREFIXES: [&str; 4] = ["webhook-", "svix-", "hookproof-", "proxy-"];
-/// These say who is asking, or describe one connection and not the event.
-const OWN_NAMES: [&str; 12] = [
-    "authorization",
-    "connection",
-    "content-length",
-    "cookie",
-    "expect",
-    "host",
-    "http2-settings",
-    "keep-alive",
-    "te",
-    "trailer",
-    "transfer-encoding",
-    "upgrade",
-];
-
-/// The kept headers that cannot be taken for hookproof's own.
-pub(super) fn kept(headers: &Headers) -> HeaderMap {
+/// The kept headers that cannot be taken for hookproof's own, or for one of the `configured`.
+pub(super) fn kept(headers: &Headers, configured: &[String]) -> HeaderMap {
     let mut kept = HeaderMap::new();
-    for (name, value) in headers.iter().filter(|(name, _)| !is_own(name)) {
+    for (name, value) in headers.iter().filter(|(name, _)| names::is_free_for_senders(name, configured)) {
         if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value)) {
             kept.append(name, value);
         }
@@ -60,12 +44,6 @@ pub(super) fn own(delivery: &Delivery) -> impl Iterator<Item = (&'static str, St
     headers.into_iter().filter(|(_, value)| !value.is_empty())
 }
 
-fn is_own(name: &str) -> bool {
-    // Servers that turn headers into variables read `a_b` and `a.b` as `a-b`.
-    let name = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    OWN_NAMES.contains(&&*name) || OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,8 +52,9 @@ mod tests {
     fn no_kept_header_poses_as_one_of_ours_in_any_spelling() {
         let posing =
             ["Webhook-Id", "svix-signature", "hookproof_source", "HOOKPROOF.subject", "Host", "content_length"];
-        let names = posing.into_iter().chain(["Transfer-Encoding", "Authorization", "X-Shop", "x-webhook-id"]);
-        let kept = kept(&names.map(|name| (name, "value")).collect());
+        let names =
+            posing.into_iter().chain(["Transfer-Encoding", "Authorization", "X-Shop", "x-webhook-id", "X_Team"]);
+        let kept = kept(&names.map(|name| (name, "value")).collect(), &["x-team".into()]);
         assert_eq!(kept.keys().collect::<Vec<_>>(), ["x-shop", "x-webhook-id"]);
     }
 }

@@ -1,15 +1,37 @@
 //! Why a request got no answer, in words.
 
-use std::{error::Error, io};
+use std::{error::Error, io, iter};
 
 use hookproof_domain::queue::{Fault, Unavailability};
 use hyper_util::client::legacy;
 use rustls::CertificateError;
 
-pub(super) fn read(error: &legacy::Error) -> (Unavailability, Fault) {
+use super::connector::ProxyFailed;
+
+pub(super) enum Unanswered {
+    Failed(legacy::Error),
+    /// A proxy that was to relay the request asked for credentials instead.
+    ProxyLogin,
+    NoConnectionInTime,
+    Late,
+}
+
+pub(super) fn read(unanswered: &Unanswered) -> (Unavailability, Fault) {
+    match unanswered {
+        Unanswered::Failed(error) => read_error(error),
+        Unanswered::ProxyLogin => of_proxy("it answered 407; check the user and password in `proxy`"),
+        Unanswered::NoConnectionInTime => of_connecting("no connection was made in time"),
+        Unanswered::Late => (Unavailability::Failing, Fault::new("timeout", "the destination did not answer in time")),
+    }
+}
+
+fn read_error(error: &legacy::Error) -> (Unavailability, Fault) {
     let cause = root_cause(error);
     if !error.is_connect() {
         return (Unavailability::Failing, Fault::new("connection", &format!("the destination broke off: {cause}")));
+    }
+    if iter::successors(error.source(), |&error| error.source()).any(|error| error.is::<ProxyFailed>()) {
+        return of_proxy(&cause.to_string());
     }
     let cause = match cause.downcast_ref() {
         Some(rustls::Error::InvalidCertificate(error)) => format!("its certificate {}", certificate_trouble(error)),
@@ -19,6 +41,14 @@ pub(super) fn read(error: &legacy::Error) -> (Unavailability, Fault) {
         }
         _ => cause.to_string(),
     };
+    of_connecting(&cause)
+}
+
+fn of_proxy(cause: &str) -> (Unavailability, Fault) {
+    (Unavailability::Unreachable, Fault::new("proxy", &format!("cannot get through the proxy: {cause}")))
+}
+
+fn of_connecting(cause: &str) -> (Unavailability, Fault) {
     (Unavailability::Unreachable, Fault::new("connect", &format!("cannot connect to the destination: {cause}")))
 }
 

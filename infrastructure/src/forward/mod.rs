@@ -2,10 +2,14 @@
 
 mod answer;
 mod client;
+mod connector;
 mod context;
 mod failure;
+pub(crate) mod names;
 mod once;
+pub(crate) mod proxy;
 mod request;
+mod route;
 mod trace;
 
 use std::time::Duration;
@@ -14,21 +18,17 @@ use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
     queue::{Delivery, Destination, Fault, Forwarded, Unavailability},
-    source::SourceName,
 };
 use http_body_util::{BodyExt, Limited};
 use tokio::time::timeout;
 
 pub use self::once::{PostError, post_once};
-use self::{client::Endpoint, request::Requests};
-use crate::{
-    gateway::LiveSecret,
-    settings::{ForwardSettings, SettingsError},
-};
+use self::{request::Requests, route::Route};
+use crate::settings::{ForwardSettings, SettingsError};
 
 /// Posts each event to a URL. No fault holds the URL, which may carry credentials, or anything of a response's body.
 pub struct HttpDestination {
-    endpoint: Endpoint,
+    route: Route,
     requests: Requests,
     time_limit: Duration,
 }
@@ -38,12 +38,9 @@ const DRAIN_BYTES: usize = 64 << 10;
 const DRAIN_WITHIN: Duration = Duration::from_secs(1);
 
 impl HttpDestination {
-    /// Reads the secret and, for `https`, the system's root certificates. It connects when first used.
-    pub fn new(source: &SourceName, settings: &ForwardSettings) -> Result<Self, SettingsError> {
-        let requests = Requests::new(LiveSecret::forward_secret(&settings.secret)?);
-        let refuse = |problem| SettingsError::new(format!("sources.{source}.forward.url"), problem);
-        let endpoint = Endpoint::new(&settings.url).map_err(refuse)?;
-        Ok(Self { endpoint, requests, time_limit: settings.timeout })
+    /// Reads the secrets and, for `https`, the system's root certificates. It connects when first used.
+    pub fn new(settings: &ForwardSettings) -> Result<Self, SettingsError> {
+        Ok(Self { requests: Requests::new(settings)?, route: Route::new(settings)?, time_limit: settings.timeout })
     }
 }
 
@@ -55,16 +52,19 @@ impl Destination for HttpDestination {
             Ok(headers) => headers,
             Err(error) => return unserved((Unavailability::Unreachable, Fault::new("signing", &error.to_string()))),
         };
-        match timeout(self.time_limit, self.endpoint.post(headers, delivery.body().clone())).await {
-            Ok(Ok(response)) => {
+        let endpoint = match self.route.endpoint() {
+            Ok(endpoint) => endpoint,
+            Err(problem) => {
+                return unserved((Unavailability::Unreachable, Fault::new("connect", &format!("the URL {problem}"))));
+            }
+        };
+        match endpoint.post(headers, delivery.body().clone(), self.time_limit).await {
+            Ok(response) => {
                 let (head, body) = response.into_parts();
                 _ = timeout(DRAIN_WITHIN, Limited::new(body, DRAIN_BYTES).collect()).await;
                 answer::read(head.status, &head.headers, now)
             }
-            Ok(Err(error)) => unserved(failure::read(&error)),
-            Err(_) => {
-                unserved((Unavailability::Failing, Fault::new("timeout", "the destination did not answer in time")))
-            }
+            Err(unanswered) => unserved(failure::read(&unanswered)),
         }
     }
 }

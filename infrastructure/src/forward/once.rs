@@ -34,11 +34,11 @@ pub async fn post_once(
     body: Bytes,
     time_limit: Duration,
 ) -> Result<Response<Bytes>, PostError> {
-    let endpoint = Endpoint::new(url).map_err(PostError::Url)?;
+    let endpoint = Endpoint::new(url, None).map_err(PostError::Url)?;
     let header = |(name, value)| Some((HeaderName::try_from(name).ok()?, HeaderValue::from_bytes(value).ok()?));
     let headers: HeaderMap = headers.iter().map(header).collect::<Option<_>>().ok_or(PostError::Header)?;
     let exchange = async {
-        let response = endpoint.post(headers, body).await;
+        let response = endpoint.post(headers, body, time_limit).await;
         let (head, body) = response.map_err(|error| failure::read(&error).1.message().to_owned())?.into_parts();
         let body = Limited::new(body, DRAIN_BYTES).collect().await;
         let body = body.map_err(|error| format!("the answer broke off: {error}"))?;

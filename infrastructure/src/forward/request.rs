@@ -1,7 +1,5 @@
 //! The headers of a forwarded request.
 
-use std::sync::Arc;
-
 use hookproof_domain::{
     clock::Timestamp,
     queue::Delivery,
@@ -9,41 +7,58 @@ use hookproof_domain::{
     secret::WebhookSecret,
     signing::{Labels, SignError, Signer},
 };
-use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use parking_lot::Mutex;
+use hyper::header::{HeaderMap, HeaderName, HeaderValue};
+use secrecy::ExposeSecret;
 
-use super::{context, trace};
-use crate::gateway::LiveSecret;
+use super::{context, names, trace};
+use crate::{
+    gateway::{Derived, LiveSecret},
+    settings::{ForwardSettings, SettingsError},
+};
 
-/// Signs with the present secret.
+/// Signs with the present secrets, and adds the present values of the configured headers.
 pub(super) struct Requests {
-    secret: LiveSecret,
-    signer: Mutex<Option<(Arc<WebhookSecret>, Arc<Signer>)>>,
+    signers: Vec<Derived<Signer>>,
+    configured: Vec<(HeaderName, LiveSecret)>,
+    /// The configured names, which no sender's header may pass for.
+    taken: Vec<String>,
 }
 
+const SIGNATURE: &str = "webhook-signature";
+
 impl Requests {
-    pub(super) fn new(secret: LiveSecret) -> Self {
-        Self { secret, signer: Mutex::default() }
+    pub(super) fn new(settings: &ForwardSettings) -> Result<Self, SettingsError> {
+        let signers = settings.secrets.iter().map(|secret| LiveSecret::forward_secret(secret).map(Derived::new));
+        let signers = signers.collect::<Result<_, _>>()?;
+        let mut configured = Vec::new();
+        for (name, value) in &settings.headers {
+            configured.push((name.clone(), LiveSecret::checked(value, names::check_value)?));
+        }
+        let taken = configured.iter().map(|(name, _)| names::plain(name.as_str())).collect();
+        Ok(Self { signers, configured, taken })
     }
 
     pub(super) fn headers(&self, delivery: &Delivery, now: Timestamp) -> Result<HeaderMap, SignError> {
-        let id = delivery.id.to_string();
-        let labels = Labels { id: Some(&id), ..Labels::default() };
-        let signed = self.signer()?.sign_with(delivery.body().clone(), now, labels)?;
-
-        let mut headers = context::kept(delivery.headers());
+        let mut headers = context::kept(delivery.headers(), &self.taken);
         if trace::senders(delivery).is_none() {
             // It describes a trace that is not the one which is sent.
             headers.remove("tracestate");
         }
-        let mut set = |name: &str, value: &[u8]| {
-            if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value)) {
+        for (name, value) in &self.configured {
+            if let Ok(mut value) = HeaderValue::from_bytes(value.current().text().expose_secret().as_bytes()) {
+                value.set_sensitive(true);
+                headers.insert(name, value);
+            }
+        }
+        let mut set = |name: &'static str, value: &[u8]| {
+            if let Ok(value) = HeaderValue::from_bytes(value) {
                 headers.insert(name, value);
             }
         };
-        for (name, value) in signed.headers().iter().filter(|(name, _)| *name != CONTENT_TYPE) {
-            set(name, value);
-        }
+        let id = delivery.id.to_string();
+        set("webhook-id", id.as_bytes());
+        set("webhook-timestamp", now.timestamp().to_string().as_bytes());
+        set(SIGNATURE, &self.signatures(delivery, &id, now)?);
         for (name, value) in context::own(delivery) {
             set(name, value.as_bytes());
         }
@@ -51,15 +66,19 @@ impl Requests {
         Ok(headers)
     }
 
-    fn signer(&self) -> Result<Arc<Signer>, SignError> {
-        let secret = self.secret.current();
-        let mut cached = self.signer.lock();
-        if let Some((_, signer)) = cached.as_ref().filter(|(signs_with, _)| Arc::ptr_eq(signs_with, &secret)) {
-            return Ok(signer.clone());
+    /// One for each secret, with spaces between them.
+    fn signatures(&self, delivery: &Delivery, id: &str, now: Timestamp) -> Result<Vec<u8>, SignError> {
+        let labels = Labels { id: Some(id), ..Labels::default() };
+        let mut signatures = Vec::new();
+        for signer in &self.signers {
+            let signed = signer.current(standard_signer)?.sign_with(delivery.body().clone(), now, labels)?;
+            signatures.extend(signed.headers().values(SIGNATURE).map(<[u8]>::to_vec));
         }
-        let scheme = Scheme::preset("standard-webhooks").ok_or(SignError::NotASigningKey)?;
-        let signer = Arc::new(Signer::for_scheme(scheme, &secret)?);
-        *cached = Some((secret, signer.clone()));
-        Ok(signer)
+        Ok(signatures.join(&b' '))
     }
+}
+
+fn standard_signer(secret: &WebhookSecret) -> Result<Signer, SignError> {
+    let scheme = Scheme::preset("standard-webhooks").ok_or(SignError::NotASigningKey)?;
+    Signer::for_scheme(scheme, secret)
 }

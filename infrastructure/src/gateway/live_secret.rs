@@ -76,6 +76,11 @@ impl LiveSecret {
         current.read().clone()
     }
 
+    /// Reads a value that must pass `check`, which says what is wrong without quoting it.
+    pub(crate) fn checked(reference: &SecretRef, check: fn(&str) -> Result<(), String>) -> Result<Self, SettingsError> {
+        Self::open(reference.clone().into(), Box::new(move |value| check(value.text().expose_secret())))
+    }
+
     pub(super) fn of_scheme(secret: SourceSecret, scheme: Arc<Scheme>) -> Result<Self, SettingsError> {
         Self::open(secret, Box::new(move |value| scheme.check_secret(value).map_err(|error| error.to_string())))
     }

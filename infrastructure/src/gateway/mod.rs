@@ -1,10 +1,12 @@
 //! The domain's gateways, filled from the settings.
 
+mod derived;
 mod live_secret;
 mod on_demand;
 mod policy;
 mod secrets;
 
+pub(crate) use self::derived::Derived;
 pub use self::{
     live_secret::LiveSecret, on_demand::SecretsOnDemand, policy::SettingsPolicyGateway, secrets::SettingsSecretGateway,
 };

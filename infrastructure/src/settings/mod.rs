@@ -5,6 +5,7 @@
 mod cleanup;
 mod database;
 mod error;
+mod forward;
 mod layers;
 mod log;
 mod misspelt;
@@ -31,11 +32,11 @@ pub use self::{
     cleanup::{CleanupSchedule, CleanupSettings},
     database::DatabaseSettings,
     error::{SettingsError, did_you_mean},
+    forward::ForwardSettings,
     log::{LogFormat, LogSettings},
     policy::PolicySettings,
     secret::{SecretRef, SourceSecret},
     server::{AdminSettings, FloodSettings, ServerSettings},
-    sources::ForwardSettings,
 };
 use self::{layers::Layers, sources::SourceSettings};
 

@@ -36,6 +36,11 @@ impl Node {
         self.value.origin()
     }
 
+    /// Whether variables alone gave the value, or all that is in it.
+    pub(super) fn is_from_variables(&self) -> bool {
+        first_variable(&self.value).is_some()
+    }
+
     /// Whether the value is the entire text of its variable.
     pub(super) fn is_whole_variable(&self) -> bool {
         self.variable().is_some() && !self.nested
@@ -108,6 +113,12 @@ impl Node {
             }
             _ => Err(self.refuse("must be a list in square brackets")),
         }
+    }
+
+    /// The items of a list, or a lone value, which is never split at its commas.
+    pub(super) fn one_or_list(&self) -> Result<Vec<Self>, SettingsError> {
+        let node = self.expanded()?;
+        if matches!(node.kind(), ValueKind::Array(_)) { node.list() } else { Ok(vec![node]) }
     }
 
     /// The entries of a table whose keys the user chooses.

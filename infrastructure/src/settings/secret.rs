@@ -1,4 +1,4 @@
-//! Where a secret is: a variable or a file, never the settings themselves.
+//! Where a secret is: a variable or a file. Only a value that need not be secret may stand in the settings.
 
 use std::{
     fmt,
@@ -40,6 +40,7 @@ pub struct SourceSecret {
 enum Place {
     Variable { name: String, value: Result<SecretString, &'static str> },
     File(PathBuf),
+    Written(SecretString),
 }
 
 /// Far above any key, and low enough that a wrong path to a huge file fails at once.
@@ -51,6 +52,7 @@ impl SecretRef {
         match &self.place {
             Place::Variable { name, .. } => name.clone(),
             Place::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Place::Written(_) => self.key.clone(),
         }
     }
 
@@ -63,6 +65,7 @@ impl SecretRef {
     pub(crate) fn fetch(&self) -> Result<SecretString, SettingsError> {
         let secret = match &self.place {
             Place::Variable { value, .. } => value.clone().map_err(|problem| self.refuse(problem))?,
+            Place::Written(text) => text.clone(),
             Place::File(path) => {
                 let mut content = Zeroizing::new(String::new());
                 let length = File::open(path)
@@ -90,6 +93,21 @@ impl SecretRef {
 
     pub(super) fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {
         Ok(Self::with_keys(node, layers, &["env", "file"])?.0)
+    }
+
+    /// A reference, or else the value itself, which is checked at once and then hidden like a secret.
+    pub(super) fn read_or_text(
+        node: &Node,
+        layers: &Layers,
+        check: fn(&str) -> Result<(), String>,
+    ) -> Result<Self, SettingsError> {
+        let node = node.expanded()?;
+        if matches!(node.kind(), ValueKind::Table(_)) {
+            return Self::read(&node, layers);
+        }
+        let text = node.text()?;
+        check(text).map_err(|problem| node.refuse(problem))?;
+        Ok(Self { key: node.key().to_owned(), place: Place::Written(text.into()) })
     }
 
     pub(super) fn variable(key: &str, name: &str, layers: &Layers) -> Self {
@@ -138,16 +156,14 @@ impl fmt::Display for SecretRef {
             // What stands where the name belongs may be the secret itself.
             Place::Variable { .. } => formatter.write_str("the variable that `env` names"),
             Place::File(path) => write!(formatter, "the file {}", path.display()),
+            Place::Written(_) => formatter.write_str("the text"),
         }
     }
 }
 
 impl SourceSecret {
     pub(super) fn read_list(node: &Node, layers: &Layers) -> Result<Vec<Self>, SettingsError> {
-        let node = node.expanded()?;
-        // A lone secret is never split at its commas.
-        let items = if matches!(node.kind(), ValueKind::Array(_)) { node.list()? } else { vec![node] };
-        items.iter().map(|item| Self::read(item, layers)).collect()
+        node.one_or_list()?.iter().map(|item| Self::read(item, layers)).collect()
     }
 
     fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {

@@ -1,31 +1,18 @@
 //! `[sources.NAME]`.
 
-use std::{collections::BTreeMap, fmt, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use config::ValueKind;
 use hookproof_domain::{retry::RetryPolicy, scheme::Scheme, source::Source};
-use url::Url;
 
 use super::{
     SecretRef, ServerSettings, SettingsError, SourceSecret,
     error::nearest,
+    forward::{ForwardSettings, web_url},
     layers::Layers,
-    node::{DAY, Node, SECOND, Section},
+    node::{DAY, Node, Section},
     policy, schemes,
 };
-
-/// Where a source's events are posted.
-#[derive(Clone)]
-pub struct ForwardSettings {
-    /// The destination. Its credentials, path or query may be secret, so `Debug` shows its origin alone.
-    pub url: Url,
-    /// Where the `whsec_` secret is that forwarded requests are signed with.
-    pub secret: SecretRef,
-    /// How long one attempt may take.
-    pub timeout: Duration,
-    /// The most requests that one instance has in flight.
-    pub concurrency: usize,
-}
 
 /// All that one table under `[sources]` says.
 pub(super) struct SourceSettings {
@@ -127,34 +114,6 @@ impl SourceSettings {
         let forward = section.optional("forward", |node| ForwardSettings::read(node, layers))?;
         Ok(Self { source, tolerance: policy::tolerance(section)?, secrets, forward })
     }
-}
-
-impl ForwardSettings {
-    fn read(node: &Node, layers: &Layers) -> Result<Self, SettingsError> {
-        let section = node.section(&["url", "secret", "timeout-seconds", "concurrency"])?;
-        Ok(Self {
-            url: section.require("url", "\"https://HOST/PATH\"")?.parsed("an http:// or https:// URL", web_url)?,
-            secret: SecretRef::read(section.require("secret", "{ env = \"FORWARD_SECRET\" }")?, layers)?,
-            timeout: section.duration("timeout-seconds", SECOND, 1..=600)?.unwrap_or(30 * SECOND),
-            concurrency: section.optional("concurrency", |node| node.whole(1..=1000))?.unwrap_or(32),
-        })
-    }
-}
-
-impl fmt::Debug for ForwardSettings {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("ForwardSettings")
-            .field("origin", &self.url.origin().ascii_serialization())
-            .field("secret", &self.secret)
-            .field("timeout", &self.timeout)
-            .field("concurrency", &self.concurrency)
-            .finish()
-    }
-}
-
-fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 /// Kept as typed: the sender signs its own spelling, which parsing would normalise.

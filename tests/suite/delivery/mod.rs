@@ -6,6 +6,8 @@ mod crashes;
 mod destination;
 mod example;
 mod forward;
+mod forward_options;
+mod forward_proxy;
 mod handlers;
 mod host;
 mod host_faults;

@@ -1,6 +1,7 @@
 //! Settings: the file, the variables that override it, and the secrets that it points to.
 
 mod files;
+mod forward;
 mod refusals;
 mod schemes;
 mod secrets;

@@ -68,7 +68,7 @@ impl Consumers {
                 workers.push(Arc::new(Worker { queue, source, consumer, concurrency, time_limit }));
             };
             if let Some(forward) = settings.forwards.get(&source.name) {
-                let destination = Arc::new(HttpDestination::new(&source.name, forward)?);
+                let destination = Arc::new(HttpDestination::new(forward)?);
                 let forwarder = Forwarder::new(destination, gateways.clock.clone());
                 add("its forward URL", Arc::new(forwarder), forward.concurrency, forward.timeout);
             } else if let Some(handlers) = handlers.remove(&source.name) {
