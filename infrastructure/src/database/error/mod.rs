@@ -113,7 +113,7 @@ pub(super) fn is_read_only(error: &DbErr) -> bool {
 
 /// Whether it is `SQLITE_BUSY`, or one of its extended codes.
 pub(super) fn is_sqlite_busy(error: &StoreError) -> bool {
-    error.code.as_deref().and_then(|code| code.parse::<u32>().ok()).is_some_and(|extended| extended & 0xff == 5)
+    primary_sqlite_code(error.code.as_deref()) == Some(5)
 }
 
 pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
@@ -122,13 +122,18 @@ pub(super) fn file_error(path: &Path, error: &io::Error) -> StoreError {
 
 fn sqlite_error(error: &dyn DatabaseError) -> StoreError {
     let code = error.code().map(String::from);
-    let failure = match code.as_deref().and_then(|code| code.parse::<u32>().ok()) {
+    let failure = match primary_sqlite_code(code.as_deref()) {
         _ if error.is_unique_violation() => Failure::Taken,
         // An error in the SQL, a value too big, a constraint, a type mismatch: only the statement is undone.
-        Some(extended) if matches!(extended & 0xff, 1 | 18 | 19 | 20) => Failure::Refused,
+        Some(1 | 18 | 19 | 20) => Failure::Refused,
         _ => Failure::Unavailable,
     };
     StoreError { failure, code, message: format!("SQLite error: {}", error.message()) }
+}
+
+/// An extended code holds its primary one in the lowest byte.
+fn primary_sqlite_code(extended: Option<&str>) -> Option<u32> {
+    Some(extended?.parse::<u32>().ok()? & 0xff)
 }
 
 fn from_mysql(error: &DbErr) -> Option<&MySqlDatabaseError> {

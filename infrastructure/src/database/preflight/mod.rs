@@ -3,22 +3,18 @@
 mod server;
 mod warnings;
 
-use std::time::Duration;
-
 use hookproof_domain::{source::Sources, store::Lane};
 use sea_orm::{ConnectionTrait, DbBackend, Statement};
-use tokio::time::{Instant, sleep};
 
 use super::{
-    Database, DatabaseUrl, Origin, SetupError, bulk::STATEMENT_BYTES, error::is_sqlite_busy, lanes::acquire_timeout,
-    mysql::Connector, session::Session, store_error,
+    Database, DatabaseUrl, Origin, SetupError, bulk::STATEMENT_BYTES, mysql::Connector, session::Session,
+    sqlite::switch_to_wal,
 };
 
 /// Room in a statement for a body's headers and ids.
 const PACKET_SLACK: usize = 256 << 10;
 /// SQLite's compiled-in limit on the length of a row.
 const SQLITE_ROW_BYTES: usize = 1_000_000_000;
-const TRY_EVERY: Duration = Duration::from_millis(20);
 
 impl Database {
     /// Refuses a server that cannot serve these sources, and returns a warning for each lesser fault.
@@ -43,30 +39,26 @@ impl Database {
         match &self.0.origin {
             Origin::Own(DatabaseUrl::Sqlite(path)) if !path.exists() => Err(SetupError::NotMigrated),
             _ if self.backend() == DbBackend::MySql => {
-                let mut session = Session::open(self).await?;
-                let verdict = server::require_mysql(&mut session).await;
-                session.close().await;
-                verdict
+                self.mysql_session().await?.close().await;
+                Ok(())
             }
-            Origin::Own(_) => self.switch_to_wal().await,
+            Origin::Own(_) => Ok(switch_to_wal(self).await?),
             _ => Ok(()),
         }
     }
 
-    /// The first connection to an SQLite file switches it to WAL mode. SQLite does not wait for the lock that this
-    /// takes, which a host on the same file, or another process that starts, may hold.
-    async fn switch_to_wal(&self) -> Result<(), SetupError> {
-        let deadline = Instant::now() + acquire_timeout(Lane::Work);
-        loop {
-            match self.reader(Lane::Work).execute_unprepared("SELECT 1").await.map_err(store_error) {
-                Err(error) if is_sqlite_busy(&error) && Instant::now() < deadline => sleep(TRY_EVERY).await,
-                result => return Ok(result.map(drop)?),
-            }
+    /// A session on a server that has proved to be a MySQL which hookproof runs on.
+    async fn mysql_session(&self) -> Result<Session, SetupError> {
+        let mut session = Session::open(self).await?;
+        if let Err(refusal) = server::require_mysql(&mut session).await {
+            session.close().await;
+            return Err(refusal);
         }
+        Ok(session)
     }
 
     async fn inspect_mysql(&self) -> Result<(usize, Vec<String>), SetupError> {
-        let mut session = Session::open(self).await?;
+        let mut session = self.mysql_session().await?;
         let findings = self.inspect_session(&mut session).await;
         session.close().await;
         findings
@@ -74,7 +66,6 @@ impl Database {
 
     /// The longest statement that the server takes, and the warnings.
     async fn inspect_session(&self, session: &mut Session) -> Result<(usize, Vec<String>), SetupError> {
-        server::require_mysql(session).await?;
         session.run(Connector::SESSION).await?;
         server::require_writes(session).await?;
         server::require_grants(session).await?;

@@ -2,6 +2,7 @@
 
 mod interrupt;
 mod log;
+mod wal;
 
 use std::{path::Path, sync::Arc};
 
@@ -16,8 +17,8 @@ use sqlx::{
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub(super) use self::interrupt::interruptible;
 use self::log::Log;
+pub(super) use self::{interrupt::interruptible, wal::switch_to_wal};
 use super::lanes::{PerLane, acquire_timeout};
 
 pub(super) struct Pools {
