@@ -10,7 +10,7 @@ use crate::support::{
 };
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
-/// A busy machine can hold up any one answer, but not by this much.
+/// A busy machine can hold up any one answer, but not by this much. `receiving::deadline` pins the exact promise.
 const HUNG: Duration = Duration::from_secs(8);
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -1,5 +1,6 @@
 //! The receiving use case and its storage, in process and on a clock that the tests move.
 
+mod deadline;
 mod fixture;
 mod groups;
 mod hostile;
