@@ -1,6 +1,7 @@
 //! Handing events on: handlers, inline calls, forwarding and pull.
 
 mod admin;
+mod axum_host;
 mod context;
 mod crashes;
 mod destination;

@@ -1,5 +1,6 @@
 //! hookproof inside a host application. The binary is such a host too.
 
+mod answer;
 mod builder;
 mod consumers;
 mod error;

@@ -2,15 +2,16 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use actix_web::{HttpRequest, http::header::X_FORWARDED_FOR};
 use ipnet::IpNet;
+
+use super::Head;
 
 /// Walks back from the peer for as long as each hop is a trusted proxy. Entries further left are the sender's own
 /// words, and so is an entry that is no address: the walk ends at the hop before it.
-pub(super) fn client_ip(request: &HttpRequest, trusted: &[IpNet]) -> Option<IpAddr> {
-    let mut client = request.peer_addr()?.ip().to_canonical();
-    let lines = request.headers().get_all(X_FORWARDED_FOR).rev();
-    let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b',')).map(address);
+pub(super) fn client_ip(request: &impl Head, trusted: &[IpNet]) -> Option<IpAddr> {
+    let mut client = request.peer()?.to_canonical();
+    let lines = request.forwarded_for().rev();
+    let mut hops = lines.flat_map(|line| line.rsplit(|byte| *byte == b',')).map(address);
     while trusted.iter().any(|proxies| proxies.contains(&client))
         && let Some(Some(hop)) = hops.next()
     {
@@ -27,7 +28,7 @@ fn address(entry: &[u8]) -> Option<IpAddr> {
 
 #[cfg(test)]
 mod tests {
-    use actix_web::test::TestRequest;
+    use actix_web::{http::header::X_FORWARDED_FOR, test::TestRequest};
 
     use super::*;
 

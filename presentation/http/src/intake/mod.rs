@@ -3,6 +3,8 @@
 mod body;
 mod budget;
 mod client_ip;
+mod head;
+mod plain;
 mod reading;
 mod response;
 mod unread;
@@ -19,7 +21,7 @@ use ipnet::IpNet;
 use serde_json::json;
 
 use self::budget::Budget;
-pub use self::response::respond;
+pub use self::{head::Head, response::respond};
 
 /// The intake routes. Make it once, outside actix's app factory, so that all workers share its limits.
 pub struct Intake<Tx> {
@@ -89,7 +91,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     }
 
     /// The sender's address: the peer or, behind trusted proxies, the last `X-Forwarded-For` entry that is not one.
-    pub fn client_ip(&self, request: &HttpRequest) -> Option<IpAddr> {
+    pub fn client_ip(&self, request: &impl Head) -> Option<IpAddr> {
         client_ip::client_ip(request, &self.trusted_proxies)
     }
 

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use actix_web::{HttpRequest, http::Method, web};
+use bytes::Bytes;
+use futures_util::Stream;
 use hookproof_application::receive::{Answer, Refusal};
 use hookproof_domain::{request::WebhookRequest, source::Source};
 use scopeguard::ScopeGuard;
 
 use super::{
-    Intake,
+    Head, Intake,
     body::{self, BodyError},
 };
 
@@ -19,14 +20,14 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     /// Reads a request for this source within its limits, or records why not and returns the answer.
     ///
     /// The body is taken from the payload as sent. actix's `Bytes` extractor would inflate it first.
-    pub async fn read(
+    pub async fn read<E>(
         &self,
         source: &Source,
-        request: &HttpRequest,
-        payload: &mut web::Payload,
+        request: &impl Head,
+        payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
     ) -> Result<WebhookRequest, Answer> {
         let name = source.name.as_str();
-        let method = request.method().as_str();
+        let method = request.method();
         let refusal = if source.scheme.methods().contains(&method) {
             let left = |bytes| {
                 let refusal = Refusal::BodyIncomplete { bytes, timed_out: false };
@@ -44,9 +45,14 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     }
 
     /// Records a request to a name or path that is no source's. A `POST` is read, so that it can be kept.
-    pub async fn refuse_unknown(&self, name: &str, request: &HttpRequest, payload: &mut web::Payload) -> Answer {
+    pub async fn refuse_unknown<E>(
+        &self,
+        name: &str,
+        request: &impl Head,
+        payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
+    ) -> Answer {
         let client_ip = self.client_ip(request);
-        if request.method() == Method::POST && self.receive.keeps_unknown() {
+        if request.method() == "POST" && self.receive.keeps_unknown() {
             let left = |_| self.receive.refuse_unanswered(name, Refusal::UnknownSource, client_ip);
             match self.read_whole(request, payload, Source::DEFAULT_MAX_BODY_BYTES, left).await {
                 Ok(read) => return self.receive.receive_unknown(name, read, client_ip).await,
@@ -59,10 +65,10 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     }
 
     /// `left` is told how much had arrived if the connection is reset: actix then drops this future without a word.
-    async fn read_whole(
+    async fn read_whole<E>(
         &self,
-        request: &HttpRequest,
-        payload: &mut web::Payload,
+        request: &impl Head,
+        payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
         limit: usize,
         left: impl FnOnce(u64),
     ) -> Result<WebhookRequest, BodyError> {
@@ -73,8 +79,8 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
             () = self.last_call() => Err(BodyError::Shed("the instance is stopping")),
         };
         ScopeGuard::into_inner(arrived);
-        let read = WebhookRequest::new(request.headers().iter().collect(), body?);
-        Ok(read.with_method(request.method().as_str()).with_query(request.query_string()))
+        let read = WebhookRequest::new(request.headers().collect(), body?);
+        Ok(read.with_method(request.method()).with_query(request.query()))
     }
 
     async fn last_call(&self) {

@@ -4,14 +4,16 @@ mod pieces;
 
 use std::{sync::Arc, time::Duration};
 
-use actix_web::{HttpRequest, http::header::CONTENT_LENGTH, web};
 use bytes::Bytes;
-use futures_util::StreamExt;
+use futures_util::{Stream, StreamExt};
 use hookproof_application::receive::Refusal;
 use tokio::time::{Instant, sleep_until};
 
 use self::pieces::Pieces;
-use super::budget::{Budget, Charge};
+use super::{
+    Head,
+    budget::{Budget, Charge},
+};
 
 pub(super) enum BodyError {
     Refused(Refusal),
@@ -36,16 +38,16 @@ const LEAST_GRACE: Duration = Duration::from_millis(250);
 const MOST_GRACE: Duration = Duration::from_secs(1);
 const TRUSTED_BYTES: f64 = (4 << 20) as f64;
 
-pub(super) async fn read(
-    request: &HttpRequest,
-    payload: &mut web::Payload,
+pub(super) async fn read<E>(
+    request: &impl Head,
+    payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
     limit: usize,
     timeout: Duration,
     budget: &Arc<Budget>,
     progress: &mut u64,
 ) -> Result<Bytes, BodyError> {
     let too_large = |bytes| BodyError::Refused(Refusal::BodyTooLarge { bytes, limit });
-    let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+    let declared = request.content_length().and_then(|length| length.parse::<u64>().ok());
     if let Some(declared) = declared.filter(|declared| *declared > limit as u64) {
         return Err(too_large(declared));
     }
@@ -105,9 +107,9 @@ fn postponed(due: Instant, chunk_bytes: usize, arrived: usize, now: Instant) -> 
 }
 
 /// An unusually long head stays in memory for as long as its body takes, in a buffer that grew by doubling.
-fn head_charge(request: &HttpRequest) -> usize {
-    let headers: usize = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len()).sum();
-    let bytes = request.path().len() + request.query_string().len() + headers;
+fn head_charge(request: &impl Head) -> usize {
+    let headers: usize = request.headers().map(|(name, value)| name.len() + value.len()).sum();
+    let bytes = request.path().len() + request.query().len() + headers;
     if bytes > USUAL_HEAD_BYTES { 2 * bytes } else { 0 }
 }
 
