@@ -44,9 +44,23 @@ impl Encoding {
     /// Decodes into the buffer and returns the length, if the text is valid and fits.
     pub(crate) fn decode_into(self, text: &[u8], buffer: &mut [u8]) -> Option<usize> {
         match self {
+            // The decoder skips a leading `0x`, but such a text then fails for being too short for this slice.
             Self::Hex => hex::decode_to_slice(text, buffer.get_mut(..text.len() / 2)?).ok().map(|()| text.len() / 2),
             Self::Base64 => BASE64.decode_slice(text, buffer).ok(),
             Self::Base64url => BASE64URL.decode_slice(text, buffer).ok(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hex_is_digits_in_either_case_and_nothing_else() {
+        assert_eq!(Encoding::Hex.decode(b"0aFf"), Some(vec![0x0a, 0xff]));
+        for text in ["0x0aff", "0X0aff", "0x", "0af", "0a f", "+a"] {
+            assert_eq!(Encoding::Hex.decode(text.as_bytes()), None, "{text}");
         }
     }
 }

@@ -72,8 +72,8 @@ fn write_statement(text: &mut String, statement: &Statement) {
 fn write_literal(text: &mut String, value: &Value) {
     // Writing to a string cannot fail.
     _ = match value {
-        Value::Bytes(Some(bytes)) => write!(text, "X'{:x}'", const_hex::display(bytes)),
-        Value::String(Some(string)) => write!(text, "X'{:x}'", const_hex::display(string)),
+        Value::Bytes(Some(bytes)) => write!(text, "X'{:x}'", hex::display(bytes)),
+        Value::String(Some(string)) => write!(text, "X'{:x}'", hex::display(string)),
         Value::Int(Some(number)) => write!(text, "{number}"),
         Value::BigInt(Some(number)) => write!(text, "{number}"),
         Value::ChronoDateTime(Some(time)) => write!(text, "'{time}'"),
