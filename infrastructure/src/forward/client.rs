@@ -5,7 +5,6 @@
 
 use std::{error::Error, sync::Arc, time::Duration};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{
@@ -18,7 +17,6 @@ use hyper_util::{
     client::legacy::{Client, connect::capture_connection},
     rt::{TokioExecutor, TokioTimer},
 };
-use percent_encoding::percent_decode_str;
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::time::timeout;
@@ -26,6 +24,7 @@ use url::{Position, Url};
 
 use super::{
     connector::{Connector, is_relayed},
+    credentials::basic_authorization,
     failure::Unanswered,
     proxy::Proxy,
 };
@@ -104,19 +103,4 @@ fn tls(url: &Url) -> Result<ClientConfig, Box<dyn Error>> {
         _ => tls.with_root_certificates(RootCertStore::empty()),
     };
     Ok(tls.with_no_client_auth())
-}
-
-pub(super) fn has_credentials(url: &Url) -> bool {
-    !url.username().is_empty() || url.password().is_some()
-}
-
-pub(super) fn basic_authorization(url: &Url) -> Option<HeaderValue> {
-    if !has_credentials(url) {
-        return None;
-    }
-    let credentials = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-    let credentials: Vec<u8> = percent_decode_str(&credentials).collect();
-    let mut value = HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(credentials))).ok()?;
-    value.set_sensitive(true);
-    Some(value)
 }

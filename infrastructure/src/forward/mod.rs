@@ -4,6 +4,7 @@ mod answer;
 mod client;
 mod connector;
 mod context;
+mod credentials;
 mod failure;
 pub(crate) mod names;
 mod once;

@@ -3,7 +3,7 @@
 use hyper::header::{AUTHORIZATION, HeaderName};
 use url::Url;
 
-use super::client::has_credentials;
+use super::credentials::has_credentials;
 
 /// A destination trusts these to be hookproof's. Standard Webhooks' libraries also read the `svix-` names.
 const OWN_PREFIXES: [&str; 3] = ["webhook-", "svix-", "hookproof-"];

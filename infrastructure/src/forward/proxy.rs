@@ -3,7 +3,7 @@
 use hyper::{Uri, header::HeaderValue};
 use url::{Position, Url};
 
-use super::client::basic_authorization;
+use super::credentials::basic_authorization;
 
 #[derive(Clone)]
 pub(crate) struct Proxy {
