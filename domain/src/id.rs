@@ -11,7 +11,7 @@ use crate::clock::Timestamp;
 /// The id of a receipt or an event: a version 7 UUID.
 ///
 /// Ids sort by time, as bytes and as text, so a primary key doubles as the time index. An event has the id of the
-/// receipt that accepted it.
+/// receipt that accepted it, unless it is an item of a split batch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
 pub struct Id(Uuid);
@@ -40,6 +40,16 @@ impl Id {
         rest[..2].copy_from_slice(&((micros % 1000) as u16).to_be_bytes());
         rest[2..].copy_from_slice(&tail);
         Self(Builder::from_unix_timestamp_millis(micros / 1000, &rest).into_uuid())
+    }
+
+    /// The id of the item at this place, below 65,536, in the batch that has this receipt.
+    ///
+    /// It has the receipt's time and most of its random bits, so the items of a batch sort together and in order.
+    pub(crate) fn of_item(self, index: usize) -> Self {
+        const PLACE: u128 = 0xffff;
+        // One flipped bit keeps every item apart from the receipt.
+        let batch = (self.0.as_u128() ^ (PLACE + 1)) & !PLACE;
+        Self(Uuid::from_u128(batch | index as u128))
     }
 
     /// The id with these sixteen bytes.
@@ -72,6 +82,16 @@ mod tests {
     use chrono::{DateTime, TimeDelta};
 
     use super::*;
+
+    #[test]
+    fn items_ascend_within_their_receipts_microsecond_and_differ_from_it() {
+        let at = DateTime::from_timestamp(1_800_000_000, 999_000).unwrap();
+        for receipt in [[0; 8], [0xff; 8]].map(|tail| Id::from_parts(at, tail)) {
+            let items: Vec<_> = (0..=0xffff).map(|index| receipt.of_item(index)).collect();
+            assert!(items.is_sorted_by(|a, b| a < b) && !items.contains(&receipt));
+            assert!(Id::first_at(at) <= items[0] && items[0xffff] < Id::first_at(at + TimeDelta::microseconds(1)));
+        }
+    }
 
     #[test]
     fn ids_sort_by_microsecond_as_bytes_and_as_text() {

@@ -26,6 +26,16 @@ impl Identity {
         Self::scoped(source, "digest", digest)
     }
 
+    /// The identity of a batch's item with this id, which may also be some whole request's.
+    pub fn of_item_id(source: &SourceName, item_id: &[u8]) -> Self {
+        Self::scoped(source, "item-id", item_id)
+    }
+
+    /// The identity of a batch's item that has no unique id.
+    pub fn of_item_digest(source: &SourceName, digest: &[u8; 32]) -> Self {
+        Self::scoped(source, "item-digest", digest)
+    }
+
     /// The identity that was stored as these bytes.
     pub fn from_bytes(bytes: [u8; 32]) -> Self {
         Self(bytes)

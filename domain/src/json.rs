@@ -59,6 +59,13 @@ impl JsonPaths {
     }
 }
 
+impl JsonSpans {
+    /// No field has a value.
+    pub(crate) fn none() -> Self {
+        Self(Vec::new())
+    }
+}
+
 impl<'a> JsonFields<'a> {
     /// A string's bytes or a number's text. Any other value is absent.
     pub(crate) fn text(self, path: &[String]) -> Option<Cow<'a, [u8]>> {
@@ -75,8 +82,13 @@ impl<'a> JsonFields<'a> {
 
     /// The value as it is written.
     pub(crate) fn raw(self, path: &[String]) -> Option<&'a [u8]> {
+        self.body.get(self.span(path)?)
+    }
+
+    /// Where the value is written.
+    pub(crate) fn span(self, path: &[String]) -> Option<Range<usize>> {
         let index = self.paths.0.iter().position(|own| own == path)?;
-        self.body.get(self.spans.0[index].clone()?)
+        self.spans.0.get(index)?.clone()
     }
 }
 
@@ -148,6 +160,17 @@ fn each_until<'b>(
             (mark, after) => return (*mark == close).then_some(after),
         }
     }
+}
+
+/// The items of an array, or the keys and values of an object in turn, as they are written. It must be good JSON.
+pub(crate) fn entries(container: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = container;
+    std::iter::from_fn(move || {
+        // One mark comes before each: the opening bracket, a comma or a colon.
+        let (entry, after) = split_value(skip_space(rest.get(1..)?))?;
+        rest = skip_space(after);
+        Some(entry)
+    })
 }
 
 fn skip_value(input: &[u8]) -> Option<&[u8]> {

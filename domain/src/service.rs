@@ -25,8 +25,8 @@ use crate::{
     store::StoreError,
     text,
     verification::{
-        Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, WellFormed, facts,
-        handshake, payload,
+        Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedEvent,
+        WellFormed, facts, handshake, payload,
     },
 };
 
@@ -64,9 +64,9 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
         &self,
         transaction: &Tx,
         arrival: Arrival<'_>,
-    ) -> Result<(Verification, Option<Admitted>), VerifyError> {
+    ) -> Result<(Verification, Vec<Admitted>), VerifyError> {
         let mut verification = self.examine(arrival).await?;
-        let admitted = self.conclude(transaction, &mut [&mut verification], arrival.at).await?.pop();
+        let admitted = self.conclude(transaction, &mut [&mut verification], arrival.at).await?;
         Ok((verification, admitted))
     }
 
@@ -79,7 +79,7 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
         Ok(Verification::examined(arrival, examine(source, request, &secrets, tolerance, at)))
     }
 
-    /// Step 4 for those of a group that got that far, and then a receipt for all. Returns the new events.
+    /// Step 4 for those of a group that got that far, and then a receipt for all. Returns the new events, in order.
     ///
     /// After a rollback it can be run again on the same group.
     pub async fn conclude(
@@ -98,7 +98,8 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
         self.policy.nonce_retention().await
     }
 
-    /// Step 4, with the results of taking the group's requests one by one, in order.
+    /// Step 4, with the results of taking the group's requests one by one, in order. A request brings one event, or
+    /// one for each item of a split batch.
     ///
     /// The nonce header is not signed, so whoever captures a request can resend it under a new nonce: the identity is
     /// what stops that. Keys are claimed for the group as a whole, not for each request, since a request that loses
@@ -112,25 +113,30 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
         let mut wanted = Keys::default();
         for webhook in group.iter().filter_map(|verification| verification.webhook()) {
             wanted.nonces.extend(webhook.nonce().cloned());
-            wanted.identities.insert(webhook.identity());
+            wanted.identities.extend(webhook.events().iter().map(VerifiedEvent::identity));
         }
         let mut free = self.nonces.claim(transaction, wanted, now).await?;
 
         let mut admitted = Vec::with_capacity(group.len());
         for verification in group {
             let Some(webhook) = verification.webhook().cloned() else { continue };
-            let event_id = webhook.summary().event_id.clone();
             if webhook.nonce().is_some_and(|nonce| !free.nonces.contains(nonce)) {
                 verification.find_nonce_reused();
-            } else if !free.identities.remove(&webhook.identity()) {
-                verification.find_duplicate(event_id);
-            } else {
-                if let Some(nonce) = webhook.nonce() {
-                    free.nonces.remove(nonce);
-                }
-                verification.accept(event_id);
-                admitted.push(Admitted::new(verification.receipt(), webhook));
+                continue;
             }
+            let mut seen = Vec::new();
+            for (index, event) in webhook.events().iter().enumerate() {
+                if free.identities.remove(&event.identity()) {
+                    admitted.push(Admitted::new(verification.receipt(), webhook.clone(), index));
+                } else {
+                    seen.push(index);
+                }
+            }
+            // A duplicate leaves its nonce free.
+            if let Some(nonce) = webhook.nonce().filter(|_| seen.len() < webhook.events().len()) {
+                free.nonces.remove(nonce);
+            }
+            verification.find_events(&webhook, seen);
         }
         self.nonces.release(transaction, free).await?;
         Ok(admitted)

@@ -9,7 +9,7 @@ use hookproof_domain::{
     gzip,
     identity::Identity,
     request::WebhookRequest,
-    scheme::{Adjustments, EqualBodies, Scheme},
+    scheme::{Adjustments, EqualBodies, MAX_BATCH_ITEMS, Scheme},
     secret::WebhookSecret,
     service::examine,
     signing::Signer,
@@ -40,9 +40,11 @@ pub struct Edit {
 }
 
 impl Capture {
-    /// To a source that merges equal bodies, as only such a one stops a capture. `None` if it cannot be signed for.
+    /// To a source that merges equal bodies, as only such a one stops a capture, and splits if it can.
+    /// `None` if it cannot be signed for.
     pub fn of(scheme: Arc<Scheme>) -> Option<Self> {
-        let merging = Adjustments { equal_bodies: Some(EqualBodies::Merge), ..Adjustments::default() };
+        let split = Some(scheme.summary().batch.is_some());
+        let merging = Adjustments { equal_bodies: Some(EqualBodies::Merge), split, ..Adjustments::default() };
         let source = Source::new("source".parse().unwrap(), Arc::new(scheme.adjusted(merging).unwrap()));
         let source = Source { public_url: Some("https://example.com/in".into()), ..source };
         let secrets = [WebhookSecret::new("key", "00112233445566778899aabbccddeeff")];
@@ -79,6 +81,8 @@ impl Capture {
         let is_retyped =
             unsigned.contains(&UnsignedPart::Type) && passed.summary().event_type != genuine.summary().event_type;
         assert!(passed.identity() == genuine.identity() || is_retyped, "{name}: a new event from {edits:?}");
+        let events = |webhook: &VerifiedWebhook| webhook.events().iter().map(|it| it.identity()).collect::<Vec<_>>();
+        assert!(events(&passed) == events(&genuine) || is_retyped, "{name}: new items from {edits:?}");
         // Bytes that only moved from one signed field to the next keep the signature good.
         let has_moved =
             passed.content().body.len() != genuine.content().body.len() && passed.identity() == genuine.identity();
@@ -113,5 +117,25 @@ pub fn check_body(body: &[u8]) {
         // The tree refuses bad UTF-8, lone surrogates, huge numbers and deep nesting, none of which may hide an id.
         Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(json).is_ok() => {}
         _ => assert!(id.starts_with("sha256:"), "{id}"),
+    }
+}
+
+/// Any signed body is split into the items that a parser which builds the whole tree finds in it, or stays whole.
+pub fn check_batch(body: &[u8]) {
+    thread_local!(static CAPTURE: Capture = Capture::of(Scheme::preset("line").unwrap()).unwrap());
+    let webhook = CAPTURE.with(|it| it.verified(&it.signer.sign(body.to_vec(), NOW).unwrap()));
+    let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let Ok(tree) = serde_json::from_slice::<Value>(json) else {
+        let may_be_read = gzip::is_compressed(body) || serde_json::from_slice::<serde::de::IgnoredAny>(json).is_ok();
+        return assert!(may_be_read || !webhook.unwrap().is_split());
+    };
+    match tree["events"].as_array().filter(|items| items.len() <= MAX_BATCH_ITEMS) {
+        Some(items) if items.is_empty() => assert!(webhook.is_none()),
+        Some(items) => {
+            let webhook = webhook.unwrap();
+            let read = |event| serde_json::from_slice::<Value>(&webhook.item_content(event).unwrap().body).unwrap();
+            assert_eq!(&webhook.events().iter().map(read).collect::<Vec<_>>(), items);
+        }
+        None => assert!(!webhook.unwrap().is_split()),
     }
 }

@@ -1,4 +1,4 @@
-//! One coverage-guided target for the parsers of headers, bodies and scheme definitions. `run` starts it.
+//! One coverage-guided target for the parsers of headers, bodies, batches and scheme definitions. `run` starts it.
 #![no_main]
 
 mod checks;
@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use hookproof_domain::scheme::Scheme;
 
-use self::checks::{Capture, Edit, check_body};
+use self::checks::{Capture, Edit, check_batch, check_body};
 
 static CAPTURES: LazyLock<Vec<Capture>> =
     LazyLock::new(|| Scheme::preset_names().filter_map(Scheme::preset).filter_map(Capture::of).collect());
@@ -15,6 +15,7 @@ static CAPTURES: LazyLock<Vec<Capture>> =
 // The first byte picks the parser.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| match input {
     [b'B', body @ ..] => check_body(body),
+    [b'I', body @ ..] => check_batch(body),
     [b'H', preset, rest @ ..] => CAPTURES[usize::from(*preset) % CAPTURES.len()].check_edited(&edits(rest)),
     [b'S', rest @ ..] => {
         let (definition, rest) = rest.split_at(rest.iter().position(|&byte| byte == 0).unwrap_or(rest.len()));

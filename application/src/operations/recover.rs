@@ -3,16 +3,17 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
+    net::IpAddr,
 };
 
 use chrono::TimeDelta;
 use hookproof_domain::{
     history::{Period, Recovery},
+    id::Id,
     identity::Identity,
     kept_rejection::{KEPT_FOR, KeptRejection},
-    receipt::Outcome,
     source::Source,
-    verification::{Arrival, Reception},
+    verification::{Arrival, Reception, VerifiedEvent},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -20,16 +21,20 @@ use utoipa::ToSchema;
 use super::{OperationError, Operations, counted, remarks, writes::Verified};
 use crate::{kept::KeptWalk, parameters::BadFilter};
 
+/// A few small batches may bring many events, so a transaction ends once it has so many, or so many bytes.
+const EVENTS_AT_ONCE: usize = 1000;
+const BYTES_AT_ONCE: usize = 16 << 20;
+
 /// What a recovery did or, in a dry run, would do.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Recovered {
     /// Whether nothing was changed.
     pub dry_run: bool,
-    /// The kept rejections that were examined again: the sum of the other counts.
+    /// The kept rejections that were examined again.
     pub examined: u64,
-    /// Those that became events.
+    /// The events that they became: one each, or one for each new item of a split batch.
     pub recovered: u64,
-    /// Those that verify, but whose event was stored already.
+    /// The rejections that verify, but whose events were stored already.
     pub duplicates: u64,
     /// Those that verify, but are no event, break the scheme's payload rules or are too large. They stay kept.
     pub invalid: u64,
@@ -48,18 +53,25 @@ impl Operations {
         let mut seen = BTreeSet::new();
         let mut walk = KeptWalk::start(&*self.parts.kept, Some(&recovery.sent_to), period).await?;
         while let Some(batch) = walk.next().await? {
-            let verified = self.examine_again(source, &batch, recovery.clock_offset, &mut report).await?;
-            let outcomes =
-                if dry_run { self.foresee(&verified, &mut seen).await? } else { self.admit(verified).await? };
-            for outcome in outcomes {
-                *if outcome == Outcome::Ok { &mut report.recovered } else { &mut report.duplicates } += 1;
+            let senders = self.senders(&batch).await?;
+            let mut rest = batch.iter();
+            while rest.len() > 0 {
+                let verified =
+                    self.examine_some(source, &mut rest, &senders, recovery.clock_offset, &mut report).await?;
+                let new_events =
+                    if dry_run { self.foresee(&verified, &mut seen).await? } else { self.admit(verified).await? };
+                for new in new_events {
+                    report.examined += 1;
+                    report.recovered += new as u64;
+                    report.duplicates += u64::from(new == 0);
+                }
             }
         }
         let Recovered { recovered, duplicates, invalid, still_rejected, .. } = report;
         if !dry_run && recovered + duplicates > 0 {
             tracing::info!(source = %source.name, recovered, duplicates, still_rejected, "rejections recovered");
         }
-        Ok(Recovered { examined: recovered + duplicates + invalid + still_rejected, ..report })
+        Ok(Recovered { examined: report.examined + invalid + still_rejected, ..report })
     }
 
     fn configured(&self, name: &str) -> Result<&Source, BadFilter> {
@@ -68,54 +80,75 @@ impl Operations {
         source.map(AsRef::as_ref).ok_or_else(|| BadFilter::value("source", name, &format!("one of {}", names())))
     }
 
-    async fn examine_again(
+    /// The addresses of those kept by the first release, which recorded them only in the receipts.
+    async fn senders(&self, batch: &[KeptRejection]) -> Result<BTreeMap<Id, IpAddr>, OperationError> {
+        let ids: Vec<_> = batch.iter().filter(|kept| kept.client_ip.is_none()).map(|kept| kept.request_id).collect();
+        let rejected = self.parts.receipts.find(&ids).await?.into_iter();
+        Ok(rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect())
+    }
+
+    /// Examines the next of `rest` until those that pass fill a transaction.
+    async fn examine_some(
         &self,
         source: &Source,
-        batch: &[KeptRejection],
+        rest: &mut std::slice::Iter<'_, KeptRejection>,
+        senders: &BTreeMap<Id, IpAddr>,
         clock_offset: TimeDelta,
         report: &mut Recovered,
     ) -> Result<Vec<Verified>, OperationError> {
-        // The first release recorded the address only in the receipt.
-        let ids: Vec<_> = batch.iter().filter(|kept| kept.client_ip.is_none()).map(|kept| kept.request_id).collect();
-        let rejected = self.parts.receipts.find(&ids).await?.into_iter();
-        let senders: BTreeMap<_, _> = rejected.filter_map(|old| Some((old.request_id, old.client_ip?))).collect();
         let mut verified = Vec::new();
-        for kept in batch {
+        let mut events = 0;
+        let mut bytes = 0;
+        while events < EVENTS_AT_ONCE
+            && bytes < BYTES_AT_ONCE
+            && let Some(kept) = rest.next()
+        {
             let client_ip = kept.client_ip.or_else(|| senders.get(&kept.request_id).copied());
             let arrival = Arrival { source, request: &kept.request, client_ip, at: kept.received_at - clock_offset };
             let verification = self.writes.examine(arrival).await?.recovered(kept.request_id, self.now());
             // A request that reached another source, or none, was read under another limit.
             let fits = kept.request.body().len() <= source.max_body_bytes;
-            match verification.reception() {
-                _ if fits && verification.webhook().is_some() => {
-                    verified.push(Verified { kept: kept.request_id, verification })
+            match (verification.webhook(), verification.reception()) {
+                (Some(webhook), _) if fits => {
+                    events += webhook.events().len();
+                    bytes += webhook.stored_bytes();
+                    verified.push(Verified { kept: kept.request_id, verification });
                 }
-                Reception::Rejected(_) => report.still_rejected += 1,
+                (_, Reception::Rejected(_)) => report.still_rejected += 1,
                 _ => report.invalid += 1,
             }
         }
         Ok(verified)
     }
 
-    async fn admit(&self, verified: Vec<Verified>) -> Result<Vec<Outcome>, OperationError> {
-        let receipts = self.writes.recover(&verified, self.now()).await?;
-        for receipt in receipts.iter().filter(|receipt| receipt.outcome == Outcome::Ok) {
-            self.parts.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
-            self.parts.arrivals.announce(&receipt.source);
+    /// Stores their events, and returns how many new ones each brought.
+    async fn admit(&self, verified: Vec<Verified>) -> Result<Vec<usize>, OperationError> {
+        let mut counts = Vec::new();
+        for verification in self.writes.recover(&verified, self.now()).await? {
+            let source = &verification.receipt().source;
+            for event in verification.new_events() {
+                self.parts.telemetry.metrics.event(source, event.summary().event_type.as_deref());
+            }
+            let new = verification.new_events().count();
+            if new > 0 {
+                self.parts.arrivals.announce(source);
+            }
+            counts.push(new);
         }
-        Ok(receipts.iter().map(|receipt| receipt.outcome).collect())
+        Ok(counts)
     }
 
-    /// The outcomes that [`Self::admit`] would give, if the identities in `seen` had been admitted before.
+    /// What [`Self::admit`] would return, if the identities in `seen` had been admitted before.
     async fn foresee(
         &self,
         verified: &[Verified],
         seen: &mut BTreeSet<Identity>,
-    ) -> Result<Vec<Outcome>, OperationError> {
-        let webhooks = verified.iter().filter_map(|verified| verified.verification.webhook());
-        let identities: Vec<_> = webhooks.map(|webhook| webhook.identity()).collect();
+    ) -> Result<Vec<usize>, OperationError> {
+        let webhooks: Vec<_> = verified.iter().filter_map(|verified| verified.verification.webhook()).collect();
+        let identities: Vec<_> = webhooks.iter().flat_map(|it| it.events()).map(VerifiedEvent::identity).collect();
         seen.extend(self.parts.events.taken(&identities).await?);
-        Ok(identities.into_iter().map(|new| if seen.insert(new) { Outcome::Ok } else { Outcome::Duplicate }).collect())
+        let mut count_new = |events: &[VerifiedEvent]| events.iter().filter(|it| seen.insert(it.identity())).count();
+        Ok(webhooks.iter().map(|webhook| count_new(webhook.events())).collect())
     }
 }
 

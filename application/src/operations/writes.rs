@@ -10,7 +10,6 @@ use hookproof_domain::{
     history::{EventEditor, EventState},
     id::Id,
     inbox::Handling,
-    receipt::Receipt,
     store::{StoreError, Transactions},
     verification::{Arrival, Verification},
 };
@@ -47,8 +46,8 @@ pub(super) trait Writes: Send + Sync {
     /// Steps 1 to 3, by the service that [`Self::recover`] goes on with.
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError>;
 
-    /// Turns kept rejections into events, and returns the new receipts. Those that are no longer kept get none.
-    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Receipt>, StoreError>;
+    /// Turns kept rejections into events, and returns how each ended. Those that are no longer kept are left out.
+    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Verification>, StoreError>;
 }
 
 /// A kept rejection that has passed steps 1 to 3.
@@ -97,7 +96,7 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
         self.recorder.service.examine(arrival).await
     }
 
-    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Receipt>, StoreError> {
+    async fn recover(&self, verified: &[Verified], now: Timestamp) -> Result<Vec<Verification>, StoreError> {
         let ids = &verified.iter().map(|verified| verified.kept).collect::<Vec<_>>();
         transact(&*self.transactions, |transaction| async move {
             // Whoever deletes a kept row decides its fate, so neither a second recovery nor an erasure is overtaken.
@@ -105,7 +104,7 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
             let won = verified.iter().filter(|verified| won.contains(&verified.kept));
             let mut entries: Vec<Entry> = won.map(|verified| verified.verification.clone().into()).collect();
             self.recorder.record(&transaction, &mut entries, Handling::Queued, now).await?;
-            Ok(entries.iter().map(|entry| entry.receipt().clone()).collect())
+            Ok(entries.into_iter().map(|entry| entry.verification).collect())
         })
         .await
     }

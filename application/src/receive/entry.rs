@@ -20,6 +20,8 @@ pub struct Entry {
 pub(super) const ANSWER_WITHIN: Duration = Duration::from_millis(4500);
 /// No write starts after this time: it might end after the sender was told to try again, and use up the nonce.
 pub(super) const WRITE_WITHIN: Duration = Duration::from_secs(4);
+/// The most places in a group. The request that fills it may reach past that.
+pub(super) const LARGEST_GROUP: usize = 256;
 
 impl Entry {
     pub(super) fn new(verification: Verification, started: Instant) -> Self {
@@ -36,11 +38,25 @@ impl Entry {
         self.verification.webhook().is_some()
     }
 
-    /// The size of the body that is written with it.
+    /// How many events it brings, new or not.
+    pub(super) fn events(&self) -> usize {
+        self.verification.webhook().map_or(0, |webhook| webhook.events().len())
+    }
+
+    /// How much of a group it takes: a place for each event, and at most the whole group.
+    pub(super) fn places(&self) -> usize {
+        self.events().clamp(1, LARGEST_GROUP)
+    }
+
+    /// The size of the bodies that are written with it.
     pub(super) fn stored_bytes(&self) -> usize {
-        let kept = self.kept.as_ref().map(|kept| kept.request.body());
-        let verified = self.verification.webhook().map(|webhook| &webhook.content().body);
-        verified.or(kept).map_or(0, |body| body.len())
+        let kept = self.kept.as_ref().map_or(0, |kept| kept.request.body().len());
+        self.verification.webhook().map_or(kept, |webhook| webhook.stored_bytes())
+    }
+
+    /// Those bytes if it is a split batch, which the limit on buffered bodies does not cover: they may be inflated.
+    pub(super) fn split_bytes(&self) -> usize {
+        self.verification.webhook().filter(|webhook| webhook.is_split()).map_or(0, |webhook| webhook.stored_bytes())
     }
 
     pub(super) fn is_late(&self) -> bool {

@@ -84,8 +84,8 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         if let Some(candidate) = self.keeper.candidate(Some(source), entry.receipt(), &request) {
             entry.kept = self.keeper.admit(candidate).await;
         }
-        recorder.store(transaction, slice::from_ref(&entry), admitted.as_slice(), Handling::Inline).await?;
-        let delivery = unhandled(recorder, transaction, &entry, admitted.as_slice(), takes_pending).await?;
+        recorder.store(transaction, slice::from_ref(&entry), &admitted, Handling::Inline).await?;
+        let delivery = unhandled(recorder, transaction, &entry, &admitted, takes_pending).await?;
         self.writer.log.recorded(&entry);
         Ok((entry.verification.into_answer(), delivery))
     }

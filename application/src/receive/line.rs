@@ -22,16 +22,19 @@ pub(super) struct Line {
     verified: FairQueue<Job>,
     others: FairQueue<Job>,
     bytes: usize,
+    split_bytes: usize,
     pub(super) pace: Pace,
 }
 
 const GROUP_BYTES: usize = 1 << 20;
+/// The most that the items of waiting batches hold, but for the last batch to come.
+const SPLIT_BYTES: usize = 128 << 20;
 /// Verified requests leave one place in so many for the others, whose senders wait too.
 const PLACE_FOR_OTHERS: usize = 8;
 
 impl Line {
     pub(super) fn new(pace: Pace) -> Self {
-        Self { verified: FairQueue::default(), others: FairQueue::default(), bytes: 0, pace }
+        Self { verified: FairQueue::default(), others: FairQueue::default(), bytes: 0, split_bytes: 0, pace }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -40,18 +43,26 @@ impl Line {
 
     /// Whether a group could take no more than is waiting.
     pub(super) fn fills_a_group(&self) -> bool {
-        self.len() >= self.pace.group() || self.bytes >= GROUP_BYTES
+        self.verified.places() + self.others.len() >= self.pace.group() || self.bytes >= GROUP_BYTES
     }
 
     /// If more wait than could be answered in time, the source with the most of them has its newest refused at once.
     pub(super) fn push(&mut self, job: Job) {
+        let split_bytes = job.0.split_bytes();
+        if split_bytes > 0 && self.split_bytes > SPLIT_BYTES {
+            return job.1.refuse_as_too_many();
+        }
         self.bytes += job.0.stored_bytes();
+        self.split_bytes += split_bytes;
         let queue = if job.0.is_verified() { &mut self.verified } else { &mut self.others };
-        queue.push(job, |(entry, _)| entry.receipt().bounded_source());
-        if queue.len() > self.pace.room()
-            && let Some((entry, reply)) = queue.shed()
-        {
+        // No request takes more than one group, however small groups are now.
+        let ahead = queue.places().min(queue.len() * self.pace.group());
+        let is_full = queue.len() >= self.pace.room() || ahead >= self.pace.room_in_places();
+        let places = job.0.places();
+        queue.push(job, places, |(entry, _)| entry.receipt().bounded_source());
+        if is_full && let Some((entry, reply)) = queue.shed() {
             self.bytes -= entry.stored_bytes();
+            self.split_bytes -= entry.split_bytes();
             reply.refuse_as_too_many();
         }
     }
@@ -61,35 +72,41 @@ impl Line {
         let size = self.pace.group();
         let set_aside = size.div_ceil(PLACE_FOR_OTHERS);
         let mut group = Vec::with_capacity(size.min(self.len()));
-        self.take(true, size - self.others.len().min(set_aside), &mut group);
+        let taken = self.take(true, size - self.others.len().min(set_aside), &mut group);
         // A flood must not make a group slow that a verified request waits for.
-        let others = match group.len() {
+        let others = match taken {
             0 if others_may_lead => size,
             0 => 0,
-            verified => verified.max(set_aside).min(size - verified),
+            // A batch may reach past its places, and must not take those that are set aside.
+            _ => group.len().max(set_aside).min(size.saturating_sub(taken).max(set_aside)),
         };
         self.take(false, others, &mut group);
         group
     }
 
-    /// Moves so many requests of one kind to the group, and refuses those on the way that have waited too long.
-    fn take(&mut self, verified: bool, count: usize, group: &mut Vec<Job>) {
+    /// Fills so many places with requests of one kind, and refuses those on the way that have waited too long.
+    /// Returns how many it filled.
+    fn take(&mut self, verified: bool, places: usize, group: &mut Vec<Job>) -> usize {
         let queue = if verified { &mut self.verified } else { &mut self.others };
         let longest_wait = self.pace.longest_wait();
-        let full = group.len() + count;
+        let mut taken = 0;
         let mut bytes = 0;
-        while group.len() < full
+        while taken < places
             && bytes < GROUP_BYTES
             && let Some((entry, reply)) = queue.pop()
         {
-            self.bytes -= entry.stored_bytes();
+            let own_bytes = entry.stored_bytes();
+            self.bytes -= own_bytes;
+            self.split_bytes -= entry.split_bytes();
             if entry.started.elapsed() > longest_wait {
                 reply.refuse_as_too_many();
             } else {
-                bytes += entry.stored_bytes();
+                taken += entry.places();
+                bytes += own_bytes;
                 group.push((entry, reply));
             }
         }
+        taken
     }
 }
 

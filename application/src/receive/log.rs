@@ -35,8 +35,8 @@ impl RequestLog {
         let receipt = entry.receipt();
         let took = entry.started.elapsed();
         self.telemetry.metrics.request(receipt.bounded_source(), Some(receipt.outcome), took);
-        if receipt.outcome == Outcome::Ok {
-            self.telemetry.metrics.event(&receipt.source, receipt.event_type.as_deref());
+        for event in entry.verification.new_events() {
+            self.telemetry.metrics.event(&receipt.source, event.summary().event_type.as_deref());
         }
         // A level must be a constant, so the line cannot be a function.
         macro_rules! line {

@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use super::entry::ANSWER_WITHIN;
+use super::entry::{ANSWER_WITHIN, LARGEST_GROUP};
 
 pub(super) struct Pace {
     /// How many groups are written at once when the database is the bottleneck.
     writers: usize,
-    /// The most requests in a group.
+    /// The most places in a group: one for each request, or for each item of a split batch.
     group: usize,
     /// How long a group takes. It follows a rise at once, and a fall over a few groups.
     takes: Duration,
 }
 
-const LARGEST_GROUP: usize = 256;
 /// Until a group has shown what rows cost.
 const FIRST_GROUP: usize = 64;
 const SMALLEST_GROUP: usize = 4;
@@ -59,8 +58,13 @@ impl Pace {
 
     /// How many requests may wait: those that will have their turn well within [`Self::longest_wait`].
     pub(super) fn room(&self) -> usize {
+        self.room_in_places().min(LONGEST_LINE)
+    }
+
+    /// The same in places, of which a split batch takes many.
+    pub(super) fn room_in_places(&self) -> usize {
         let rounds = (self.longest_wait() / 2).div_duration_f64(self.takes);
-        ((rounds * (self.writers * self.group) as f64) as usize).clamp(self.group, LONGEST_LINE)
+        ((rounds * (self.writers * self.group) as f64) as usize).max(self.group)
     }
 }
 

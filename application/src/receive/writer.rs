@@ -88,7 +88,7 @@ impl<Tx: Clone + Send + Sync + 'static> Writer<Tx> {
             };
             let error = match attempt.await {
                 Ok(admitted) => {
-                    if admitted.len() < entries.iter().filter(|entry| entry.is_verified()).count() {
+                    if admitted.len() < entries.iter().map(Entry::events).sum() {
                         self.careful_for.store(CAREFUL_FOR, Ordering::Relaxed);
                     }
                     return Ok((transaction, admitted));

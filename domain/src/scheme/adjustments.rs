@@ -1,6 +1,6 @@
 //! What a source may change of its scheme.
 
-use super::{EqualBodies, Pattern, Reply, Scheme, SchemeError, Selector};
+use super::{EqualBodies, Pattern, Reply, Scheme, SchemeError, Selector, error::demand};
 
 /// A source's own answers, in place of its scheme's. The default changes nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Adjustments {
     pub success_status: Option<u16>,
     /// Their answer; `Some(None)` is the usual JSON.
     pub reply: Option<Option<Reply>>,
+    /// Whether each item of a batch becomes an event.
+    pub split: Option<bool>,
 }
 
 impl Scheme {
@@ -23,12 +25,21 @@ impl Scheme {
         let mut definition = self.definition.clone();
         definition.equal_bodies = adjustments.equal_bodies.or(definition.equal_bodies);
         definition.keep_headers.extend(adjustments.keep_headers);
-        if adjustments.subject.is_some() {
-            definition.subject = adjustments.subject;
+        if let Some(subject) = adjustments.subject {
+            if let Some(batch) = &mut definition.batch {
+                batch.subject = subject.in_body();
+            }
+            definition.subject = Some(subject);
             definition.subject_by_type.clear();
         }
         definition.success_status = adjustments.success_status.or(definition.success_status);
         definition.reply = adjustments.reply.unwrap_or(definition.reply);
-        Self::new(self.name(), definition)
+        let splits = adjustments.split.unwrap_or(self.splits);
+        demand!(
+            !splits || definition.batch.is_some(),
+            "`split = true` needs a scheme that declares a `batch`, and `{}` declares none; remove it",
+            self.name()
+        );
+        Ok(Self { splits, ..Self::new(self.name(), definition)? })
     }
 }

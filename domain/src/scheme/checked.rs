@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use secrecy::ExposeSecret;
 
 use super::{
-    EqualBodies, Part, Place, Reply, SchemeDefinition, SchemeError, Selector, boundaries::Boundaries, identity_checks,
-    kept_context::KeptContext, safety,
+    EqualBodies, Part, Place, Reply, SchemeDefinition, SchemeError, Selector, batch::Batch, boundaries::Boundaries,
+    identity_checks, kept_context::KeptContext, safety,
 };
 use crate::{
     crypto::{Key, Method, SecretError},
@@ -28,6 +28,9 @@ pub struct Scheme {
     pub(crate) item_prefixes: Vec<String>,
     pub(crate) equal_bodies: EqualBodies,
     pub(crate) context: KeptContext,
+    pub(super) batch: Option<Batch>,
+    /// Whether the source that uses it makes an event of each item.
+    pub(super) splits: bool,
     /// What the signature leaves out of every event.
     pub(crate) unsigned: Vec<UnsignedPart>,
 }
@@ -64,6 +67,8 @@ impl Scheme {
             name: name.into(),
             equal_bodies: identity_checks::equal_bodies(&definition, &boundaries),
             context: KeptContext::of(&definition)?,
+            batch: Batch::of(&definition, &boundaries)?,
+            splits: false,
             definition,
             signature_methods,
             boundaries,
@@ -108,6 +113,11 @@ impl Scheme {
         self.definition.timestamp.as_ref().is_some_and(|time| time.check)
     }
 
+    /// Whether each item of a batch becomes an event.
+    pub fn splits(&self) -> bool {
+        self.splits
+    }
+
     /// Whether the scheme can use this secret.
     pub fn check_secret(&self, secret: &WebhookSecret) -> Result<(), SecretError> {
         match secret.is_verify_token() {
@@ -116,6 +126,11 @@ impl Scheme {
             true if secret.text().expose_secret().trim().is_empty() => Err(SecretError::Empty),
             true => Ok(()),
         }
+    }
+
+    /// The batch, if it is to be split.
+    pub(crate) fn batch_to_split(&self) -> Option<&Batch> {
+        self.batch.as_ref().filter(|_| self.splits)
     }
 
     /// What the signature leaves out of an event that has no id.

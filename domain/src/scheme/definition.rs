@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::{
-    Alternative, DigestRule, EqualBodies, Handshake, Part, Pattern, PayloadRules, Place, Reply, SampleRule, Selector,
-    SignatureRule, Template, TimestampRule, TypedSubject, UrlRules,
+    Alternative, BatchRule, DigestRule, EqualBodies, Handshake, Part, Pattern, PayloadRules, Place, Reply, SampleRule,
+    Selector, SignatureRule, Template, TimestampRule, TypedSubject, UrlRules,
 };
 use crate::crypto::{Algorithm, KeyFormat};
 
@@ -69,6 +69,8 @@ pub struct SchemeDefinition {
     /// What a well-signed body must be.
     #[serde(default)]
     pub payload: PayloadRules,
+    /// How a body holds several events, for the sources that split it.
+    pub batch: Option<BatchRule>,
     /// The requests that test the endpoint and are not events.
     #[serde(default)]
     pub handshakes: Vec<Handshake>,

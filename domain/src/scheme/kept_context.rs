@@ -2,11 +2,18 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Pattern, Place, SchemeDefinition, SchemeError, Selector, Sensitive, error::demand, selector};
+use super::{
+    Pattern, Place, SchemeDefinition, SchemeError, Selector, Sensitive, batch::ENVELOPE_PREFIX, error::demand, selector,
+};
 use crate::request::{Headers, TRACE_HEADERS};
 
 /// The most that an event keeps of headers, and of its query. A forward sends both as headers.
-pub(crate) const KEPT_CONTEXT_BYTES: usize = 8 << 10;
+const KEPT_CONTEXT_BYTES: usize = 8 << 10;
+/// The same for all the items of a batch together. Each repeats its request's context, which is unsigned.
+const BATCH_CONTEXT_BYTES: usize = 4 << 20;
+
+/// Headers that are true of a request's bytes, and would be false of an item's.
+const WHOLE_BODY_HEADERS: &[&str] = &["content-digest", "content-encoding", "content-md5", "digest", "repr-digest"];
 
 /// Headers that describe one connection, and those in which a proxy repeats the URL with any token in it.
 const TRANSPORT_HEADERS: &[&str] = &[
@@ -41,11 +48,13 @@ pub(crate) struct KeptContext {
     private: Vec<Place>,
 }
 
-/// What fitted in [`KEPT_CONTEXT_BYTES`].
+/// What fitted in the room.
 pub(crate) struct Fitted<T> {
     pub(crate) kept: T,
     /// How many values did not.
     pub(crate) left_out: usize,
+    /// The room, in bytes.
+    pub(crate) room: usize,
 }
 
 impl KeptContext {
@@ -70,19 +79,21 @@ impl KeptContext {
         Ok(context)
     }
 
-    /// The headers that an event keeps. Those that are listed by name have the first claim on the room.
-    pub(crate) fn headers(&self, sent: &Headers) -> Fitted<Headers> {
+    /// The headers that an event keeps, or each of so many `items`. Those listed by name have the first claim on the room.
+    pub(crate) fn headers(&self, sent: &Headers, items: Option<usize>) -> Fitted<Headers> {
         let read = self.read.iter().filter_map(|name| Some((name.as_str(), sent.first(name)?)));
         let named = self.named.iter().flat_map(|name| sent.values(name).map(|value| (name.as_str(), value)));
         let matched = sent.iter().filter(|(name, _)| self.matches_prefix(name));
-        fit(read.chain(named).chain(matched), |(name, value)| name.len() + value.len())
+        let suits_an_item = |name: &str| !WHOLE_BODY_HEADERS.contains(&name) && !name.starts_with(ENVELOPE_PREFIX);
+        let wanted = read.chain(named).chain(matched).filter(|(name, _)| items.is_none() || suits_an_item(name));
+        fit(wanted, items, |(name, value)| name.len() + value.len())
     }
 
     /// The query as it was sent, without its private parameters.
-    pub(crate) fn query(&self, sent: &str) -> Fitted<String> {
+    pub(crate) fn query(&self, sent: &str, items: Option<usize>) -> Fitted<String> {
         let parameters = sent.split('&').filter(|parameter| !sent.is_empty() && !self.is_private_parameter(parameter));
-        let Fitted::<Vec<_>> { kept, left_out } = fit(parameters, |parameter| parameter.len() + 1);
-        Fitted { kept: kept.join("&"), left_out }
+        let Fitted::<Vec<_>> { kept, left_out, room } = fit(parameters, items, |parameter| parameter.len() + 1);
+        Fitted { kept: kept.join("&"), left_out, room }
     }
 
     fn add(&mut self, pattern: &Pattern) -> Result<(), SchemeError> {
@@ -130,15 +141,20 @@ impl KeptContext {
     }
 }
 
-fn fit<T, All: FromIterator<T>>(values: impl Iterator<Item = T>, bytes: impl Fn(&T) -> usize) -> Fitted<All> {
-    let mut room = KEPT_CONTEXT_BYTES;
+fn fit<T, All: FromIterator<T>>(
+    values: impl Iterator<Item = T>,
+    items: Option<usize>,
+    bytes: impl Fn(&T) -> usize,
+) -> Fitted<All> {
+    let room = items.map_or(KEPT_CONTEXT_BYTES, |items| KEPT_CONTEXT_BYTES.min(BATCH_CONTEXT_BYTES / items));
+    let mut free = room;
     let mut left_out = 0;
     let fits = |value: &T| {
-        let rest = room.checked_sub(bytes(value));
-        room = rest.unwrap_or(room);
+        let rest = free.checked_sub(bytes(value));
+        free = rest.unwrap_or(free);
         left_out += usize::from(rest.is_none());
         rest.is_some()
     };
     let kept = values.filter(fits).collect();
-    Fitted { kept, left_out }
+    Fitted { kept, left_out, room }
 }

@@ -1,12 +1,15 @@
 //! Signature schemes, as data for one verifier.
 
 mod adjustments;
+mod batch;
+mod batch_rule;
 mod boundaries;
 mod checked;
 mod definition;
 mod error;
 mod identity_checks;
 mod identity_rules;
+mod item_path;
 mod kept_context;
 mod path;
 mod pattern;
@@ -19,11 +22,14 @@ mod summary;
 mod template;
 
 pub use adjustments::Adjustments;
+pub use batch::MAX_BATCH_ITEMS;
+pub(crate) use batch::{Batch, Level};
+pub use batch_rule::{BatchRule, ItemDigest};
 pub use checked::Scheme;
 pub use definition::SchemeDefinition;
 pub use error::SchemeError;
 pub use identity_rules::{DigestRule, EqualBodies, SampleRule};
-pub(crate) use kept_context::KEPT_CONTEXT_BYTES;
+pub use item_path::ItemPath;
 pub use pattern::Pattern;
 pub use rules::*;
 pub(crate) use selector::Place;

@@ -142,7 +142,7 @@ impl PayloadRules {
     }
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 

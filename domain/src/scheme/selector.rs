@@ -45,6 +45,12 @@ impl Selector {
         })
     }
 
+    /// Those of its places that are in the body, if any are.
+    pub(super) fn in_body(&self) -> Option<Self> {
+        let places: Vec<_> = self.body_paths().map(|path| Place::Body(path.to_vec())).collect();
+        (!places.is_empty()).then_some(Self(places))
+    }
+
     pub(crate) fn is_in_headers(&self) -> bool {
         self.0.iter().all(|place| matches!(place, Place::Header(_)))
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{DigestRule, EqualBodies, Part, Scheme};
+use super::{DigestRule, EqualBodies, ItemDigest, Part, Scheme};
 use crate::event::UnsignedPart;
 
 /// What a scheme signs, and what follows for retries.
@@ -30,6 +30,8 @@ pub struct SchemeSummary {
     pub subject: Option<String>,
     /// The headers that are kept beside those that it reads.
     pub keep_headers: Vec<String>,
+    /// Where the items are that `split` makes events of, and what each is known by.
+    pub batch: Option<String>,
 }
 
 impl Scheme {
@@ -50,6 +52,7 @@ impl Scheme {
             equal_bodies: (!definition.always_has_id()).then_some(self.equal_bodies),
             subject: self.subject_in_words(),
             keep_headers: definition.keep_headers.iter().map(ToString::to_string).collect(),
+            batch: self.batch_in_words(),
         }
     }
 
@@ -106,6 +109,18 @@ impl Scheme {
 
     fn body_in_words(&self) -> &'static str {
         if self.unsigned.contains(&UnsignedPart::Type) { "body and type" } else { "body" }
+    }
+
+    fn batch_in_words(&self) -> Option<String> {
+        let rule = self.definition.batch.as_ref()?;
+        let merges = rule.digest == ItemDigest::Item && self.equal_bodies == EqualBodies::Merge;
+        let without_id = match self.equal_bodies {
+            _ if merges => "its bytes",
+            EqualBodies::Keep if self.definition.id.is_none() => "nothing",
+            _ => "its bytes and its request",
+        };
+        let id = rule.id.as_ref().filter(|_| rule.id_is_unique).map(|id| format!("its {id}, else "));
+        Some(format!("{}, each known by {}{without_id}", rule.items, id.unwrap_or_default()))
     }
 
     fn subject_in_words(&self) -> Option<String> {

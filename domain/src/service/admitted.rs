@@ -9,7 +9,7 @@ use crate::{
     identity::Identity,
     receipt::Receipt,
     source::SourceName,
-    verification::{EventSummary, VerifiedWebhook},
+    verification::{EventSummary, VerifiedEvent, VerifiedWebhook},
 };
 
 /// One event that has passed all four steps. Only step 4 can make one, and the inbox takes nothing else.
@@ -18,16 +18,20 @@ pub struct Admitted {
     request_id: Id,
     received_at: Timestamp,
     webhook: Arc<VerifiedWebhook>,
+    /// Its place among the webhook's events.
+    index: usize,
+    item_content: Option<Content>,
 }
 
 impl Admitted {
-    pub(super) fn new(receipt: &Receipt, webhook: Arc<VerifiedWebhook>) -> Self {
-        Self { request_id: receipt.request_id, received_at: receipt.received_at, webhook }
+    pub(super) fn new(receipt: &Receipt, webhook: Arc<VerifiedWebhook>, index: usize) -> Self {
+        let item_content = webhook.item_content(&webhook.events()[index]);
+        Self { request_id: receipt.request_id, received_at: receipt.received_at, webhook, index, item_content }
     }
 
     /// The event's id: its receipt's, unless it is an item of a split batch.
     pub fn id(&self) -> Id {
-        self.request_id
+        if self.webhook.is_split() { self.request_id.of_item(self.index) } else { self.request_id }
     }
 
     /// The id of the receipt that accepted it.
@@ -47,21 +51,25 @@ impl Admitted {
 
     /// What is recorded beside its bytes.
     pub fn summary(&self) -> &EventSummary {
-        self.webhook.summary()
+        self.event().summary()
     }
 
     /// The identity that it has used up.
     pub fn identity(&self) -> Identity {
-        self.webhook.identity()
+        self.event().identity()
     }
 
     /// Whether the identity may ever be forgotten.
     pub fn identity_expires(&self) -> bool {
-        self.webhook.identity_expires()
+        self.event().identity_expires()
     }
 
     /// Its own bytes, and their context.
     pub fn content(&self) -> &Content {
-        self.webhook.content()
+        self.item_content.as_ref().unwrap_or(self.webhook.content())
+    }
+
+    fn event(&self) -> &VerifiedEvent {
+        &self.webhook.events()[self.index]
     }
 }

@@ -12,7 +12,7 @@ use super::SignError;
 use crate::{
     json::without_mark,
     request::WebhookRequest,
-    scheme::{Place, Selector},
+    scheme::{Batch, Place, Selector},
 };
 
 /// A request in the making.
@@ -38,6 +38,16 @@ impl Draft {
             Some(Place::Form(_)) | None => return Err(SignError::Incomplete(format!("the body lacks {field}"))),
         }
         Ok(())
+    }
+
+    /// Makes the body the only item of a batch.
+    pub(super) fn wrap_in(&mut self, batch: &Batch) {
+        let mut json = String::from_utf8_lossy(&self.body).into_owned();
+        for level in batch.levels.iter().rev() {
+            let in_object = |inner: String, key: &String| format!("{{{}:{inner}}}", Value::from(key.as_str()));
+            json = level.array.iter().rev().fold(format!("[{json}]"), in_object);
+        }
+        self.body = json.into();
     }
 
     /// Adds the header unless it is there: one header may serve several ends, and a repeat fails step 1.

@@ -75,11 +75,15 @@ impl Signer {
         let event = serde_json::json!({ "note": format!("A sample from hookproof, {}", random_text()), "sent_at": at });
         let mut draft = Draft { body: event.to_string().into(), ..Draft::default() };
         let id = labels.id.map_or_else(|| format!("evt_{}", random_text()), String::from);
-        for (field, value) in
-            [(&definition.id, id.as_str()), (&definition.event_type, labels.event_type.unwrap_or(SAMPLE_TYPE))]
-        {
+        let batch = self.scheme.batch_to_split();
+        let id_field = batch.map_or(&definition.id, |batch| &batch.rule.id);
+        let type_field = batch.map_or(&definition.event_type, |batch| &batch.rule.event_type);
+        for (field, value) in [(id_field, id.as_str()), (type_field, labels.event_type.unwrap_or(SAMPLE_TYPE))] {
             // A sample can do without a field that its JSON has no place for.
             let _ = field.as_ref().map(|field| draft.put(field, value.into()));
+        }
+        if let Some(batch) = batch {
+            draft.wrap_in(batch);
         }
         draft.body
     }

@@ -1,9 +1,12 @@
 //! What a request says of itself, in a form that can always be stored.
 
+use chrono::{DateTime, Datelike, SubsecRound};
+
 use super::{Facts, identity::SignedId, reader::Reader};
 use crate::{
+    clock::Timestamp,
     request::{Headers, TRACE_HEADERS},
-    scheme::{Pattern, Selector},
+    scheme::{Pattern, Selector, TimeUnit},
     text,
 };
 
@@ -28,7 +31,29 @@ pub(crate) fn subject(reader: &Reader<'_>) -> Option<String> {
     })
 }
 
-fn event_id(id: &[u8]) -> String {
+/// When something happened, if the text is a time that every store takes.
+pub(super) fn occurred_at(text: &[u8], unit: TimeUnit) -> Option<Timestamp> {
+    let text = str::from_utf8(text).ok()?;
+    // Going through microseconds turns a leap second, which no store takes, into the next second.
+    let micros = match unit {
+        TimeUnit::Seconds => text.parse::<i64>().ok()?.checked_mul(1_000_000)?,
+        TimeUnit::Milliseconds => text.parse::<i64>().ok()?.checked_mul(1000)?,
+        TimeUnit::Rfc3339 => DateTime::parse_from_rfc3339(text).ok()?.trunc_subsecs(6).timestamp_micros(),
+    };
+    DateTime::from_timestamp_micros(micros).filter(|at| (1970..=9999).contains(&at.year()))
+}
+
+/// A remark for the receipt, after any earlier ones.
+pub(super) fn after(earlier: Option<&str>, remark: &str) -> String {
+    earlier.map_or_else(|| remark.into(), |earlier| format!("{earlier}; {remark}"))
+}
+
+/// What is recorded as the id of an event that has none.
+pub(super) fn stand_in_id(digest: [u8; 32]) -> String {
+    format!("sha256:{}", hex::encode(digest))
+}
+
+pub(super) fn event_id(id: &[u8]) -> String {
     match str::from_utf8(id) {
         Ok(id) => text::bounded(id, text::EVENT_ID_BYTES),
         // Replacement characters would make different ids read alike.

@@ -1,16 +1,19 @@
 //! What follows a good signature: the scheme's payload rules, and the event that the request brings.
 
-use chrono::{DateTime, Datelike, SubsecRound};
+use bytes::Bytes;
 
 use super::{
-    EventSummary, Facts, PayloadFault, Verdict, VerifiedWebhook, facts, identity, reader::Reader,
+    EventSummary, Facts, HandshakeReply, PayloadFault, Verdict, VerifiedEvent, VerifiedWebhook,
+    cut::{self, Piece, Uncut},
+    facts, identity,
+    reader::Reader,
+    split,
     well_formed::WellFormed,
 };
 use crate::{
-    clock::Timestamp,
     content::Content,
     nonce::Nonce,
-    scheme::{KEPT_CONTEXT_BYTES, Selector},
+    scheme::{Batch, Scheme, Selector, TimeUnit},
     source::Source,
     text,
 };
@@ -20,51 +23,97 @@ pub(crate) fn judge(source: &Source, reader: &Reader<'_>, claim: &WellFormed<'_>
     if let Err((fault, detail)) = check_rules(source, reader) {
         return Verdict::InvalidPayload(fault, detail);
     }
+    let Some(batch) = reader.scheme.batch_to_split() else {
+        return Verdict::Verified(webhook(source, reader, claim, None, facts));
+    };
+    let body = reader.plain_body();
+    match body.map_err(|_| Uncut::NotJson).and_then(|body| cut::pieces(&batch.levels, body)) {
+        Ok(pieces) if pieces.is_empty() => {
+            add_note(facts, "the batch is empty, so there is no event".into());
+            Verdict::Handshake(reply_to_empty_batch(reader.scheme))
+        }
+        Ok(pieces) => Verdict::Verified(webhook(source, reader, claim, Some((batch, pieces)), facts)),
+        // Only a batch's items use up identities. So its capture, with the start of its body moved to the signed
+        // query, would be new.
+        Err(Uncut::NotJson) if claim.message.has_open_query() => {
+            Verdict::InvalidPayload(PayloadFault::Malformed, Uncut::NotJson.to_string())
+        }
+        Err(uncut) => {
+            let cause = body.map_or_else(|error| error.to_string(), |_| uncut.to_string());
+            add_note(facts, format!("stored whole, not split at {}: {cause}", batch.rule.items));
+            Verdict::Verified(webhook(source, reader, claim, None, facts))
+        }
+    }
+}
+
+fn webhook(
+    source: &Source,
+    reader: &Reader<'_>,
+    claim: &WellFormed<'_>,
+    batch: Option<(&Batch, Vec<Piece<'_>>)>,
+    facts: &mut Facts,
+) -> Box<VerifiedWebhook> {
     let known = identity::identify(&source.name, reader, &claim.message);
     if let Some(digest) = known.stand_in {
-        facts.event_id = Some(format!("sha256:{}", hex::encode(digest)));
+        facts.event_id = Some(facts::stand_in_id(digest));
     }
-    let (content, omission) = content(reader, facts);
-    let note = known.note.into_iter().chain(omission).reduce(|first, second| format!("{first}; {second}"));
-    facts.note = note.map(|note| text::bounded(&note, text::MESSAGE_BYTES));
-
+    if let Some(note) = known.note.filter(|_| batch.is_none()) {
+        add_note(facts, note);
+    }
+    let time = reader.scheme.definition.occurred_at.as_ref().and_then(|field| reader.value(field));
     let summary = EventSummary {
         event_id: facts.event_id.clone().unwrap_or_default(),
         event_type: facts.event_type.clone(),
         subject: facts::subject(reader),
-        occurred_at: reader.scheme.definition.occurred_at.as_ref().and_then(|field| occurred_at(&reader.value(field)?)),
+        occurred_at: time.and_then(|time| facts::occurred_at(&time, TimeUnit::Rfc3339)),
         trace_id: facts.trace_id.clone(),
         unsigned: known.unsigned,
     };
-    Verdict::Verified(Box::new(VerifiedWebhook {
+    let mut webhook = Box::new(VerifiedWebhook {
         source: source.name.clone(),
         nonce: claim.nonce.as_ref().and_then(|nonce| Nonce::new(source.name.clone(), nonce)),
-        identity: known.identity,
-        identity_expires: known.expires,
-        summary,
-        content,
-    }))
+        whole: VerifiedEvent { identity: known.identity, identity_expires: known.expires, summary, item: None },
+        items: Vec::new(),
+        content: content(reader, batch.as_ref().map(|(_, pieces)| pieces.len()), facts),
+    });
+    if let Some((batch, pieces)) = batch {
+        webhook.items = split::events(reader, batch, &webhook, pieces);
+    }
+    webhook
 }
 
-/// What consumers get, and a note if some of its context found no room.
-fn content(reader: &Reader<'_>, facts: &Facts) -> (Content, Option<String>) {
-    let headers = reader.scheme.context.headers(reader.request.headers());
-    let query = reader.scheme.context.query(reader.request.query());
-    let omission = (headers.left_out + query.left_out > 0).then(|| {
-        format!(
-            "{} of the headers and {} of the query's parameters are not kept, since each kind has {KEPT_CONTEXT_BYTES} \
-             bytes of room",
-            headers.left_out, query.left_out
-        )
-    });
-    let content = Content {
+/// The body, and the context of the request or of each of so many `items`. A note says if some found no room.
+fn content(reader: &Reader<'_>, items: Option<usize>, facts: &mut Facts) -> Content {
+    let headers = reader.scheme.context.headers(reader.request.headers(), items);
+    let query = reader.scheme.context.query(reader.request.query(), items);
+    if headers.left_out + query.left_out > 0 {
+        let omission = format!(
+            "{} of the headers and {} of the query's parameters are not kept, since each kind has {} bytes of room",
+            headers.left_out, query.left_out, headers.room
+        );
+        add_note(facts, omission);
+    }
+    Content {
         headers: headers.kept,
         query: query.kept,
         key_id: facts.key_id.clone(),
         delivery_id: facts.delivery_id.clone(),
         body: reader.request.body().clone(),
-    };
-    (content, omission)
+    }
+}
+
+fn add_note(facts: &mut Facts, note: String) {
+    facts.note = Some(text::bounded(&facts::after(facts.note.as_deref(), &note), text::MESSAGE_BYTES));
+}
+
+/// Senders test an endpoint with an empty batch, and expect what they count as success.
+fn reply_to_empty_batch(scheme: &Scheme) -> HandshakeReply {
+    let content_type = scheme.reply().and_then(|reply| reply.content_type.as_ref());
+    HandshakeReply {
+        status: scheme.success_status().unwrap_or(200),
+        headers: content_type.map(|value| ("content-type", value)).into_iter().collect(),
+        body: scheme.reply().map_or_else(Bytes::new, |reply| reply.body.clone().into()),
+    }
 }
 
 fn check_rules(source: &Source, reader: &Reader<'_>) -> Result<(), (PayloadFault, String)> {
@@ -94,10 +143,4 @@ fn check_rules(source: &Source, reader: &Reader<'_>) -> Result<(), (PayloadFault
         return Err((PayloadFault::Unprocessable, format!("{field} is not among the source's `schema-versions`")));
     }
     Ok(())
-}
-
-fn occurred_at(text: &[u8]) -> Option<Timestamp> {
-    let at = DateTime::parse_from_rfc3339(str::from_utf8(text).ok()?).ok()?.trunc_subsecs(6);
-    // Going through microseconds turns a leap second, which no store takes, into the next second.
-    DateTime::from_timestamp_micros(at.timestamp_micros()).filter(|at| (1970..=9999).contains(&at.year()))
 }

@@ -4,7 +4,9 @@ use std::{net::IpAddr, sync::Arc};
 
 use super::{
     answer::{Answer, Reception, Refusal},
-    verdict::{Examination, Rejection, RejectionReason, Verdict, VerifiedWebhook},
+    facts,
+    verdict::{Examination, Rejection, RejectionReason, Verdict},
+    verified::{VerifiedEvent, VerifiedWebhook},
 };
 use crate::{
     clock::Timestamp,
@@ -35,6 +37,8 @@ pub struct Verification {
     reception: Reception,
     /// The webhook for step 4, if the request passed the steps before it.
     webhook: Option<Arc<VerifiedWebhook>>,
+    /// The places, in order, of those of its events that step 4 had seen before.
+    seen: Vec<usize>,
     /// The receipt's detail if it passes step 4 too.
     note: Option<String>,
     schema_version: Option<String>,
@@ -65,6 +69,13 @@ impl Verification {
     /// The webhook, if the request passed steps 1 to 3 and the payload rules.
     pub fn webhook(&self) -> Option<&Arc<VerifiedWebhook>> {
         self.webhook.as_ref()
+    }
+
+    /// The events that step 4 has admitted.
+    pub fn new_events(&self) -> impl Iterator<Item = &VerifiedEvent> {
+        let accepted = self.webhook.iter().filter(|_| self.receipt.outcome == Outcome::Ok);
+        let events = accepted.flat_map(|webhook| webhook.events()).enumerate();
+        events.filter(|(index, _)| self.seen.binary_search(index).is_err()).map(|(_, event)| event)
     }
 
     /// What the receipt will remark if the request passes step 4, such as why its id could not be read.
@@ -121,7 +132,10 @@ impl Verification {
         this.schema_version = facts.schema_version;
         match verdict {
             Verdict::Verified(webhook) => this.webhook = Some(webhook.into()),
-            Verdict::Handshake(reply) => this.settle(Outcome::Handshake, None, Reception::Handshake(reply)),
+            Verdict::Handshake(reply) => {
+                let note = this.note.take();
+                this.settle(Outcome::Handshake, note.as_deref(), Reception::Handshake(reply));
+            }
             Verdict::InvalidPayload(fault, detail) => {
                 this.settle(Outcome::InvalidPayload, Some(&detail), Reception::InvalidPayload(fault));
             }
@@ -130,14 +144,20 @@ impl Verification {
         this
     }
 
-    pub(crate) fn accept(&mut self, event_id: String) {
-        let note = self.note.clone();
-        self.settle(Outcome::Ok, note.as_deref(), Reception::Accepted { event_id });
-    }
-
-    pub(crate) fn find_duplicate(&mut self, event_id: String) {
-        let note = self.note.clone();
-        self.settle(Outcome::Duplicate, note.as_deref(), Reception::Duplicate { event_id });
+    /// Accepts the webhook, or finds it a duplicate if all of its events were `seen` before.
+    pub(crate) fn find_events(&mut self, webhook: &VerifiedWebhook, seen: Vec<usize>) {
+        let all = webhook.events().len();
+        let new = all - seen.len();
+        let detail = match webhook.is_split() {
+            true => Some(facts::after(self.note(), &format!("new items: {new} of {all}"))),
+            false => self.note.clone(),
+        };
+        let event_id = webhook.summary().event_id.clone();
+        match new {
+            0 => self.settle(Outcome::Duplicate, detail.as_deref(), Reception::Duplicate { event_id }),
+            _ => self.settle(Outcome::Ok, detail.as_deref(), Reception::Accepted { event_id }),
+        }
+        self.seen = seen;
     }
 
     pub(crate) fn find_nonce_reused(&mut self) {
@@ -162,6 +182,14 @@ impl Verification {
 
     fn new(receipt: Receipt) -> Self {
         let reception = Reception::Unavailable;
-        Self { receipt, reception, webhook: None, note: None, schema_version: None, has_own_receipt: None }
+        Self {
+            receipt,
+            reception,
+            webhook: None,
+            seen: Vec::new(),
+            note: None,
+            schema_version: None,
+            has_own_receipt: None,
+        }
     }
 }

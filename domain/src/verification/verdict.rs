@@ -4,10 +4,8 @@ use std::fmt;
 
 use bytes::Bytes;
 
-use crate::{
-    clock::Timestamp, content::Content, event::UnsignedPart, identity::Identity, nonce::Nonce, receipt::Outcome,
-    request::Headers, source::SourceName, text,
-};
+use super::verified::VerifiedWebhook;
+use crate::{receipt::Outcome, request::Headers, text};
 
 /// The verdict on a request, and what its receipt records.
 #[derive(Debug)]
@@ -35,7 +33,7 @@ pub struct Facts {
     pub trace_id: Option<String>,
     /// The payload's schema version.
     pub schema_version: Option<String>,
-    /// For the receipt of a request that passed: why its id could not be read, or what of it is not kept.
+    /// For the receipt of a request that passed: why its id could not be read, what of it is not kept, or why it is not split.
     pub note: Option<String>,
 }
 
@@ -93,34 +91,6 @@ pub enum RejectionReason {
     NonceReused,
 }
 
-/// A request that passed steps 1 to 3 and the payload rules, with the bytes that were checked.
-#[derive(Clone)]
-pub struct VerifiedWebhook {
-    pub(super) source: SourceName,
-    pub(super) nonce: Option<Nonce>,
-    pub(super) identity: Identity,
-    pub(super) identity_expires: bool,
-    pub(super) summary: EventSummary,
-    pub(super) content: Content,
-}
-
-/// What is recorded of an event beside its bytes. Each text is within the bounds of [`crate::text`].
-#[derive(Debug, Clone)]
-pub struct EventSummary {
-    /// The sender's signed id or, where there is none, `sha256:` and the digest that identifies the event.
-    pub event_id: String,
-    /// The event's type.
-    pub event_type: Option<String>,
-    /// Whom or what the event is about.
-    pub subject: Option<String>,
-    /// When it happened, by the sender's account; within the years 1970 to 9999.
-    pub occurred_at: Option<Timestamp>,
-    /// The sender's trace id.
-    pub trace_id: Option<String>,
-    /// What the signature does not cover.
-    pub unsigned: Vec<UnsignedPart>,
-}
-
 impl Rejection {
     pub(crate) fn new(reason: RejectionReason, detail: impl Into<String>) -> Self {
         Self { reason, detail: text::bounded(&detail.into(), text::MESSAGE_BYTES) }
@@ -142,43 +112,6 @@ impl Rejection {
     }
 }
 
-impl VerifiedWebhook {
-    /// The source whose secret signed it.
-    pub fn source(&self) -> &SourceName {
-        &self.source
-    }
-
-    /// The nonce, if the scheme has one.
-    pub fn nonce(&self) -> Option<&Nonce> {
-        self.nonce.as_ref()
-    }
-
-    /// The same webhook for its identity alone to decide, as when a kept rejection is recovered.
-    pub(super) fn without_nonce(self) -> Self {
-        Self { nonce: None, ..self }
-    }
-
-    /// What makes it the same event as another request.
-    pub fn identity(&self) -> Identity {
-        self.identity
-    }
-
-    /// Whether the identity may ever be forgotten: only if step 2 would refuse an old capture.
-    pub fn identity_expires(&self) -> bool {
-        self.identity_expires
-    }
-
-    /// What is recorded beside the bytes.
-    pub fn summary(&self) -> &EventSummary {
-        &self.summary
-    }
-
-    /// The bytes as received, and their context.
-    pub fn content(&self) -> &Content {
-        &self.content
-    }
-}
-
 impl fmt::Debug for Rejection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("Rejection")
@@ -188,11 +121,5 @@ impl fmt::Debug for Rejection {
 impl fmt::Debug for HandshakeReply {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("HandshakeReply").field("status", &self.status).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for VerifiedWebhook {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("VerifiedWebhook").field("source", &self.source).finish_non_exhaustive()
     }
 }

@@ -39,6 +39,7 @@ pub(super) fn adjust(scheme: Arc<Scheme>, key: &str, source: &Section) -> Result
         subject: source.optional("subject", parse)?,
         success_status: source.optional("success-status", |node| node.whole(200..=299))?,
         reply: source.optional("reply", reply)?,
+        split: source.optional("split", Node::flag)?,
     };
     if adjustments == Adjustments::default() {
         return Ok(scheme);

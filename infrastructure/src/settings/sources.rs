@@ -39,6 +39,7 @@ const KEYS: &[&str] = &[
     "subject",
     "success-status",
     "reply",
+    "split",
     "forward",
 ];
 

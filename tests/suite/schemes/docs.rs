@@ -74,6 +74,8 @@ fn the_tables_say_of_each_provider_what_the_schemes_command_says() {
         assert_eq!(retries[1].replace('`', ""), without_kinds(&summary.identity), "{name}");
         assert_eq!(quoted(&retries[2]).pop(), summary.equal_bodies.map(Into::into), "{name}");
 
+        assert_eq!(row("Batches", name).is_some(), summary.batch.is_some(), "{name}");
+
         let subject = row("Context", name).map(|cells| quoted(&cells[0]).join(" "));
         let fields_only = |words: String| {
             let joined = [", else ", " or ", " in "].iter().fold(words, |text, joint| text.replace(joint, " "));

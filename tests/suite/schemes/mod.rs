@@ -1,5 +1,6 @@
 //! Signature schemes: steps 1 to 3, identity, handshakes, diagnosis, and the commands around them.
 
+mod batches;
 mod commands;
 mod compressed;
 mod context;

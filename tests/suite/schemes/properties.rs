@@ -70,4 +70,11 @@ proptest! {
         body.splice(at..at + removed, inserted);
         checks::check_body(&body);
     }
+
+    #[test]
+    fn the_items_are_those_that_a_full_parser_finds(at in 0..56_usize, removed in 0..4_usize, inserted in text_of(JSON_TOKENS)) {
+        let mut body = br#"{"a":{"events":[0]},"events":[1, {"type":"],"},[[]] ,"\\",null]}"#.to_vec();
+        body.splice(at..at + removed, inserted);
+        checks::check_batch(&body);
+    }
 }

@@ -22,6 +22,7 @@ const FIELDS: &[&str] = &[
     "equal_bodies",
     "subject",
     "keep_headers",
+    "batch",
 ];
 
 #[derive(Debug, clap::Args)]
@@ -74,6 +75,9 @@ fn describe(out: &mut impl Write, scheme: &SchemeSummary) -> std::io::Result<()>
     }
     if !scheme.keep_headers.is_empty() {
         writeln!(out, "  keeps      {}", scheme.keep_headers.join(", "))?;
+    }
+    if let Some(batch) = &scheme.batch {
+        writeln!(out, "  split      {batch}")?;
     }
     scheme.unsigned.iter().try_for_each(|part| writeln!(out, "  unsigned   {part}"))?;
     writeln!(out)

@@ -17,7 +17,7 @@ use hookproof_domain::{
     receipt::Outcome,
     request::WebhookRequest,
     source::Source,
-    verification::{Arrival, Reception},
+    verification::{Arrival, Reception, VerifiedEvent},
 };
 use hookproof_infrastructure::{database::Transaction, gateway::SettingsSecretGateway};
 
@@ -75,6 +75,13 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     for (name, value) in known {
         if let Some(value) = value {
             writeln!(out, "{name}: {}", value.escape_debug())?;
+        }
+    }
+    if let Some(batch) = verification.webhook().filter(|webhook| webhook.is_split()) {
+        writeln!(out, "items: {}", batch.events().len())?;
+        for item in batch.events().iter().map(VerifiedEvent::summary) {
+            let event_type = item.event_type.as_deref().unwrap_or("-");
+            writeln!(out, "item: {} {}", item.event_id.escape_debug(), event_type.escape_debug())?;
         }
     }
     if let Some(configured) = differing_url(source, called) {

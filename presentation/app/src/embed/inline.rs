@@ -121,7 +121,7 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let services = self.services().clone();
-        if let Some(reason) = forwarded(&services, &source.name) {
+        if let Some(reason) = forwarded(&services, &source.name).or_else(|| splitting(source)) {
             return Received::new(None, services.receive.shed(source, &reason), None);
         }
         let time_limit = self.0.time_limit;
@@ -149,6 +149,14 @@ impl Hookproof {
         let (answer, value) = self.services().receive.receive_inline(call, measured).await;
         Received::new(Some(source), answer, value)
     }
+}
+
+/// Why a source that splits batches cannot be handled by a call that hands over one event, if this is one.
+pub(super) fn splitting(source: &Source) -> Option<String> {
+    source.scheme.splits().then(|| {
+        let name = &source.name;
+        format!("sources.{name}.split: this call hands over one event; remove the key, or use a queued handler")
+    })
 }
 
 /// Why a request that the host has read itself is turned away before verification, if it is.

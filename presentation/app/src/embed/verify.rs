@@ -6,7 +6,11 @@ use hookproof_application::receive::Refusal;
 use hookproof_domain::{queue::Delivery, request::WebhookRequest};
 use sea_orm::DatabaseTransaction;
 
-use super::{Error, Hookproof, Received, consumers::forwarded, inline::refusal};
+use super::{
+    Error, Hookproof, Received,
+    consumers::forwarded,
+    inline::{refusal, splitting},
+};
 
 impl Hookproof {
     /// Takes a request through the four steps and writes its receipt, in a transaction that stays the caller's: this
@@ -44,7 +48,7 @@ impl Hookproof {
                 receive.refuse_in(recorder, transaction, source, &request, Refusal::UnknownSource, client_ip).await?;
             return Ok(Received::new(None, answer, None));
         };
-        if let Some(reason) = forwarded(services, &known.name) {
+        if let Some(reason) = forwarded(services, &known.name).or_else(|| splitting(known)) {
             return Err(Error::Consumer(reason));
         }
         let (answer, event) = match refusal(known, &request) {

@@ -1,0 +1,63 @@
+//! Makes one event of each item of a well-signed batch.
+
+use bytes::Bytes;
+
+use super::{
+    EventSummary, VerifiedEvent, VerifiedWebhook, cut::Piece, facts, found::Value, item_identity::ItemIdentities,
+    reader::Reader, verified::Item,
+};
+use crate::{
+    event::UnsignedPart,
+    gzip,
+    json::{JsonFields, JsonSpans},
+    scheme::{Batch, Selector},
+    text,
+};
+
+/// The events of a request's pieces. What an item does not say of itself, it has from the request.
+pub(super) fn events(
+    reader: &Reader<'_>,
+    batch: &Batch,
+    request: &VerifiedWebhook,
+    pieces: Vec<Piece<'_>>,
+) -> Vec<VerifiedEvent> {
+    let rule = &batch.rule;
+    let whole = request.summary();
+    let mut identities = ItemIdentities::new(reader.scheme, rule, request);
+    let event = |piece: Piece<'_>| {
+        let spans = batch.item_paths.find(piece.bytes).unwrap_or_else(JsonSpans::none);
+        let fields = batch.item_paths.fields(&spans, piece.bytes);
+        let id = value(fields, &rule.id);
+        let event_type = value(fields, &rule.event_type).map(|value| text::label(&value));
+        let subject = value(fields, &rule.subject).map(|value| text::label(&value));
+        let occurred_at = value(fields, &rule.occurred_at).and_then(|time| facts::occurred_at(&time, rule.time_unit));
+        let known = identities.next(&piece, fields, id.as_deref());
+
+        let is_inherited = |part: &UnsignedPart| match part {
+            UnsignedPart::Type => event_type.is_none(),
+            _ => known.is_by_request,
+        };
+        let unsigned = whole.unsigned.iter().copied().filter(is_inherited).collect();
+        let event_id = id.map(|id| facts::event_id(&id)).or_else(|| known.digest.map(facts::stand_in_id));
+        let summary = EventSummary {
+            event_id: event_id.unwrap_or_default(),
+            event_type: event_type.or_else(|| whole.event_type.clone()),
+            subject: subject.or_else(|| whole.subject.clone()),
+            occurred_at: occurred_at.or(whole.occurred_at),
+            trace_id: whole.trace_id.clone(),
+            unsigned,
+        };
+        let item = Item { body: own_bytes(reader.request.body(), piece.bytes), envelope: piece.envelope };
+        VerifiedEvent { identity: known.identity, identity_expires: known.expires, summary, item: Some(item) }
+    };
+    pieces.into_iter().map(event).collect()
+}
+
+/// The first of a field's places in the item that holds a value.
+fn value<'a>(item: JsonFields<'a>, field: &Option<Selector>) -> Option<Value<'a>> {
+    field.as_ref()?.body_paths().find_map(|path| item.text(path).filter(|value| !value.is_empty()))
+}
+
+fn own_bytes(sent: &Bytes, item: &[u8]) -> Bytes {
+    if gzip::is_compressed(sent) { Bytes::copy_from_slice(item) } else { sent.slice_ref(item) }
+}
