@@ -95,7 +95,9 @@ fn a_body_that_cannot_be_split_is_one_event_as_without_split_and_says_why() {
 #[test]
 fn a_capture_whose_body_is_moved_into_its_signed_query_is_refused() {
     let receiver = Receiver::adjusted("hubspot", "split = true");
-    let mut request = Sender::of("hubspot").sign("[1,2]", NOW);
+    // The query is signed between the URL and the body.
+    let mut request = Sender::of("hubspot").sign("?portal=1[1,2]", NOW).body("[1,2]");
+    request.path += "?portal=1";
     assert_eq!(receiver.outcome(&request), Outcome::Ok);
     request.path.push('[');
     assert_eq!(receiver.payload_fault(&request.body("1,2]")), Some(PayloadFault::Malformed));

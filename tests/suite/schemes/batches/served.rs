@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use super::Sender;
+use super::{LISTS, Sender, zeros};
 use crate::support::*;
 
 on_both_stores!(
@@ -14,6 +14,7 @@ on_both_stores!(
     items_seen_before_are_skipped_and_only_new_ones_are_counted,
     the_largest_batch_is_split_and_a_larger_one_is_stored_whole,
     overlapping_batches_at_once_store_each_item_once,
+    batches_that_each_fill_a_group_share_no_transaction,
     a_recovery_and_its_dry_run_count_the_new_items,
     an_empty_batch_is_a_handshake,
 );
@@ -116,6 +117,19 @@ async fn overlapping_batches_at_once_store_each_item_once(db: Database) {
     ids.sort();
     ids.dedup();
     assert_eq!(ids.len(), 650);
+}
+
+async fn batches_that_each_fill_a_group_share_no_transaction(db: Database) {
+    let server = Installation::new(&db).settings(LISTS).serve().await;
+    let until_taken = async |count: usize| {
+        let send = async || (server.send(Webhook::new(zeros(count))).await.status == 202).then_some(());
+        eventually("a 202", send).await
+    };
+    join_all((256..266).map(until_taken)).await;
+
+    // The nonces of one transaction have one time.
+    let times = db.column("SELECT COUNT(*) FROM webhook_request_nonces GROUP BY received_at").await;
+    assert!(times.len() >= 10 && times.iter().all(|nonces| nonces == "1"), "{times:?}");
 }
 
 async fn a_recovery_and_its_dry_run_count_the_new_items(db: Database) {
