@@ -1,29 +1,48 @@
-//! Tells this instance's consumers that a source has new events, so that they need not wait for their next poll.
+//! Tells this instance's consumers that their queue has work, so that none of them has to poll.
 
 use std::{collections::HashMap, sync::Arc};
 
-use hookproof_domain::source::{SourceName, Sources};
+use hookproof_domain::{
+    consumer::ConsumerName,
+    queue::QueueName,
+    source::{Source, SourceName, Sources},
+};
 use tokio::sync::watch;
 
-/// A signal for each source. Clones share the signals.
+/// A signal for each queue. Clones share the signals.
 #[derive(Clone)]
-pub struct Arrivals(Arc<HashMap<SourceName, watch::Sender<()>>>);
+pub struct Arrivals(Arc<HashMap<SourceName, Signals>>);
+
+type Signals = HashMap<ConsumerName, watch::Sender<()>>;
 
 impl Arrivals {
-    /// Signals for these sources.
+    /// Signals for the consumers of these sources.
     pub fn new(sources: &Sources) -> Self {
-        Self(Arc::new(sources.iter().map(|source| (source.name.clone(), watch::Sender::new(()))).collect()))
+        let signals =
+            |source: &Source| source.consumers.iter().map(|it| (it.name.clone(), Default::default())).collect();
+        Self(Arc::new(sources.iter().map(|source| (source.name.clone(), signals(source))).collect()))
     }
 
-    /// Wakes whoever watches the source. Call it after the commit.
+    /// Wakes every consumer of the source. Call it after the commit.
     pub fn announce(&self, source: &str) {
-        if let Some(signal) = self.0.get(source) {
+        for signal in self.0.get(source).into_iter().flat_map(Signals::values) {
             signal.send_replace(());
         }
     }
 
-    /// A receiver that changes with each later announcement; `None` for an unknown source.
-    pub fn watch(&self, source: &str) -> Option<watch::Receiver<()>> {
-        self.0.get(source).map(watch::Sender::subscribe)
+    /// Wakes whoever watches the queue. Call it after the commit.
+    pub fn wake(&self, queue: &QueueName) {
+        if let Some(signal) = self.signal(queue) {
+            signal.send_replace(());
+        }
+    }
+
+    /// A receiver that changes each time the queue is woken; `None` for a queue that is not configured.
+    pub fn watch(&self, queue: &QueueName) -> Option<watch::Receiver<()>> {
+        self.signal(queue).map(watch::Sender::subscribe)
+    }
+
+    fn signal(&self, queue: &QueueName) -> Option<&watch::Sender<()>> {
+        self.0.get(&queue.source)?.get(&queue.consumer)
     }
 }

@@ -1,4 +1,4 @@
-//! The chores of each minute: tallying receipts, and deleting kept rejections that are past their time.
+//! The chores of each minute: tallying receipts, and deleting what is of no use after hours or minutes.
 //!
 //! Tallies are derived afterwards, so intake pays nothing for them and has no row to contend for.
 
@@ -9,6 +9,7 @@ use chrono::TimeDelta;
 use hookproof_domain::{
     clock::{Clock, Timestamp},
     history::{Period, ReceiptHistory, Tally, TallyRepository, Window, floor_time},
+    inbox::Inbox,
     kept_rejection::KeptRejectionRepository,
     store::{StoreError, Transactions},
 };
@@ -26,6 +27,8 @@ pub struct Housekeeping<Tx> {
     pub tallies: Arc<dyn TallyRepository<Tx>>,
     /// Holds the kept rejections.
     pub kept: Arc<dyn KeptRejectionRepository<Tx>>,
+    /// Holds the records from which events took their positions.
+    pub inbox: Arc<dyn Inbox<Tx>>,
     /// Tells the time.
     pub clock: Arc<dyn Clock>,
 }
@@ -66,10 +69,12 @@ impl<Tx: Clone + Send + Sync> Housekeeping<Tx> {
         stop.run_until_cancelled(chores).await;
     }
 
-    /// Deletes the kept rejections that are past their time, and brings the tallies up to date.
+    /// Deletes the kept rejections that are past their time and the spent positions, and brings the tallies up to date.
     pub async fn do_chores(&self) -> Result<(), StoreError> {
         let expire = |transaction| async move { self.kept.expire(&transaction, self.clock.now()).await };
         while transact(&*self.transactions, expire).await? > 0 {}
+        let trim = |transaction| async move { self.inbox.trim_positions(&transaction).await };
+        while transact(&*self.transactions, trim).await? {}
         self.tally().await
     }
 

@@ -7,10 +7,14 @@ use utoipa::ToSchema;
 use crate::{clock::Timestamp, id::Id};
 
 /// A stored event, without its body.
+///
+/// `status`, `attempts`, `processed_at` and `last_error` are those of one of its deliveries: the consumer's own, or
+/// in a listing the least finished.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 #[schema(as = StoredEvent)]
+#[non_exhaustive]
 pub struct Event {
-    /// hookproof's id, which is also that of the receipt that accepted the event.
+    /// hookproof's id. It is the `request_id`, unless the event is an item of a split batch.
     pub id: Id,
     /// The source that sent it.
     pub source: String,
@@ -43,9 +47,11 @@ pub struct Event {
     pub trace_id: Option<String>,
     /// What the provider's signature does not cover.
     pub unsigned: Vec<UnsignedPart>,
+    /// The id of the receipt that accepted it.
+    pub request_id: Id,
 }
 
-/// How far an event has got.
+/// How far a delivery has got, or an event by its least finished one.
 #[derive(
     Debug,
     Clone,
@@ -64,6 +70,7 @@ pub struct Event {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
 pub enum EventStatus {
     /// Waiting for its first or next attempt.
     Pending,
@@ -73,12 +80,17 @@ pub enum EventStatus {
     Completed,
     /// Given up on, until an operator replays it.
     Dead,
+    /// Ended by an operator, or by an erasure, before it was handled.
+    Discarded,
+    /// Wanted by no consumer. Only an event has this status.
+    Ignored,
 }
 
 /// A part of an event that anyone who captured the request could have changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, IntoStaticStr, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum UnsignedPart {
     /// The delivery id that tells the event from others with the same bytes.
     Id,
@@ -86,4 +98,49 @@ pub enum UnsignedPart {
     Type,
     /// The whole body.
     Body,
+}
+
+impl Event {
+    /// An event of which nothing more is known, and which has no delivery.
+    pub fn new(id: Id, source: String, event_id: String, received_at: Timestamp) -> Self {
+        Self {
+            id,
+            source,
+            event_id,
+            event_type: None,
+            subject: None,
+            status: EventStatus::Ignored,
+            attempts: 0,
+            received_at,
+            occurred_at: None,
+            processed_at: None,
+            erased_at: None,
+            last_error: None,
+            trace_id: None,
+            unsigned: Vec::new(),
+            request_id: id,
+        }
+    }
+}
+
+impl EventStatus {
+    /// Those that keep an event from being cleaned up, least finished first.
+    pub const UNFINISHED: [Self; 3] = [Self::Dead, Self::Pending, Self::Processing];
+
+    /// Whether nothing more will or should happen.
+    pub fn is_finished(self) -> bool {
+        !Self::UNFINISHED.contains(&self)
+    }
+
+    /// The lower, the less finished.
+    pub(crate) fn progress(self) -> u8 {
+        match self {
+            Self::Dead => 0,
+            Self::Pending => 1,
+            Self::Processing => 2,
+            Self::Completed => 3,
+            Self::Discarded => 4,
+            Self::Ignored => 5,
+        }
+    }
 }

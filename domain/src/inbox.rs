@@ -1,11 +1,12 @@
-//! Where accepted events are stored.
+//! Where accepted events are stored, and who gets them.
 
 use async_trait::async_trait;
 
 use crate::{
     clock::Timestamp,
+    consumer::{Consumer, ConsumerName},
     event::{Event, EventStatus},
-    queue::Delivery,
+    queue::{Delivery, DeliveryState, QueueName},
     service::Admitted,
     store::StoreError,
 };
@@ -13,11 +14,13 @@ use crate::{
 /// Takes the events that have passed step 4, and no others.
 #[async_trait]
 pub trait Inbox<Tx>: Send + Sync {
-    /// Stores events that this transaction has admitted, with their exact bytes.
-    async fn store(&self, transaction: &Tx, events: &[Admitted], handling: Handling) -> Result<(), StoreError>;
+    /// Stores events that this transaction has admitted, with their exact bytes and their deliveries.
+    ///
+    /// They get a position above that of every event which is committed already, whatever any clock says.
+    async fn store(&self, transaction: &Tx, events: &[Routed<'_>]) -> Result<(), StoreError>;
 
-    /// Completes a pending event that has this sender's id, and returns it for the caller to handle in this
-    /// transaction. Of two callers only one gets it.
+    /// Completes the pending `default` delivery of the event that has this sender's id, and returns it for the caller
+    /// to handle in this transaction. Of two callers only one gets it.
     async fn take_pending(
         &self,
         transaction: &Tx,
@@ -25,37 +28,69 @@ pub trait Inbox<Tx>: Send + Sync {
         event_id: &str,
         now: Timestamp,
     ) -> Result<Option<Delivery>, StoreError>;
+
+    /// Deletes some of the records from which positions were taken. Returns whether more may be left.
+    async fn trim_positions(&self, transaction: &Tx) -> Result<bool, StoreError>;
+}
+
+/// An admitted event, and a delivery for each consumer that wants it.
+#[derive(Debug)]
+pub struct Routed<'a> {
+    /// The event.
+    pub admitted: &'a Admitted,
+    /// Its deliveries, which have no position yet.
+    pub deliveries: Vec<DeliveryState>,
 }
 
 /// Who handles a new event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Handling {
-    /// A consumer, later.
+    /// The consumers, later.
     Queued,
-    /// The caller, in the transaction that stores it. It is stored as completed.
+    /// The caller, as the consumer `default`, in the transaction that stores it. Other consumers get it later.
     Inline,
 }
 
-impl Handling {
-    /// The event as it reads once stored.
-    pub fn event(self, admitted: &Admitted) -> Event {
-        let is_inline = self == Self::Inline;
-        let summary = admitted.summary();
-        Event {
-            id: admitted.id(),
-            source: admitted.source().to_string(),
-            event_id: summary.event_id.clone(),
-            event_type: summary.event_type.clone(),
-            subject: summary.subject.clone(),
-            status: if is_inline { EventStatus::Completed } else { EventStatus::Pending },
-            attempts: is_inline.into(),
-            received_at: admitted.received_at(),
-            occurred_at: summary.occurred_at,
-            processed_at: is_inline.then_some(admitted.received_at()),
-            erased_at: None,
-            last_error: None,
-            trace_id: summary.trace_id.clone(),
-            unsigned: summary.unsigned.clone(),
+impl<'a> Routed<'a> {
+    /// Gives the event to those of its source's consumers that want it.
+    pub fn new(admitted: &'a Admitted, consumers: &[Consumer], handling: Handling) -> Self {
+        let is_inline = handling == Handling::Inline;
+        let event_type = admitted.summary().event_type.as_deref();
+        let mut deliveries = Vec::from_iter(is_inline.then(|| handled_inline(admitted)));
+        for consumer in consumers.iter().filter(|consumer| consumer.wants(event_type)) {
+            if !(is_inline && consumer.name.is_default()) {
+                deliveries.push(delivery(admitted, &consumer.name));
+            }
         }
+        Self { admitted, deliveries }
     }
+}
+
+/// What the caller of an inline call gets.
+pub fn inline_delivery(admitted: &Admitted) -> Delivery {
+    let summary = admitted.summary().clone();
+    let event = Event {
+        event_type: summary.event_type,
+        subject: summary.subject,
+        occurred_at: summary.occurred_at,
+        trace_id: summary.trace_id,
+        unsigned: summary.unsigned,
+        ..Event::new(admitted.id(), admitted.source().to_string(), summary.event_id, admitted.received_at())
+    };
+    let state = handled_inline(admitted);
+    Delivery::new(state.describe(event), state.queue.consumer, admitted.content().clone())
+}
+
+fn handled_inline(admitted: &Admitted) -> DeliveryState {
+    DeliveryState {
+        status: EventStatus::Completed,
+        due_at: None,
+        attempts: 1,
+        processed_at: Some(admitted.received_at()),
+        ..delivery(admitted, &ConsumerName::default())
+    }
+}
+
+fn delivery(admitted: &Admitted, consumer: &ConsumerName) -> DeliveryState {
+    DeliveryState::new(admitted.id(), QueueName::new(admitted.source(), consumer), 0)
 }

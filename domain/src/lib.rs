@@ -4,6 +4,7 @@
 //! [`scheme`], then [`verification`], then the [`service`].
 
 pub mod clock;
+pub mod consumer;
 pub mod content;
 pub mod crypto;
 pub mod diagnosis;
@@ -16,6 +17,7 @@ pub mod identity;
 pub mod inbox;
 mod json;
 pub mod kept_rejection;
+pub mod name;
 pub mod nonce;
 pub mod queue;
 pub mod receipt;

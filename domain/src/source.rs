@@ -1,12 +1,10 @@
 //! Sources: the named senders that hookproof hears from.
 
-use std::{borrow::Borrow, collections::BTreeMap, fmt, str::FromStr, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use serde::Serialize;
+use crate::{consumer::Consumer, name::name, scheme::Scheme};
 
-use crate::{retry::RetryPolicy, scheme::Scheme};
-
-/// One sender, and how its requests are checked and its events retried.
+/// One sender, and how its requests are checked and who gets its events.
 #[derive(Debug, Clone)]
 pub struct Source {
     /// The last segment of `/webhooks/{source}`.
@@ -21,22 +19,15 @@ pub struct Source {
     pub schema_versions: Option<Vec<String>>,
     /// Whether requests that fail the signature check are kept for `explain` and `recover`.
     pub keep_rejections: bool,
-    /// When failed events are tried again.
-    pub retry: RetryPolicy,
+    /// Who gets its events, in order of name. There is at least one.
+    pub consumers: Vec<Consumer>,
 }
 
 /// Every configured source, by name.
 #[derive(Debug, Clone, Default)]
 pub struct Sources(Arc<BTreeMap<SourceName, Arc<Source>>>);
 
-/// A source's name: 1 to 64 ASCII letters, digits, `-` or `_`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct SourceName(Arc<str>);
-
-/// Text that is not a [`SourceName`].
-#[derive(Debug, thiserror::Error)]
-#[error("a source's name is 1 to 64 ASCII letters, digits, `-` or `_`")]
-pub struct InvalidSourceName;
+name!(SourceName, "source");
 
 impl Source {
     /// The body limit of a source whose settings and scheme give none.
@@ -51,8 +42,13 @@ impl Source {
             public_url: None,
             schema_versions: None,
             keep_rejections: true,
-            retry: RetryPolicy::default(),
+            consumers: vec![Consumer::default()],
         }
+    }
+
+    /// Its consumer of exactly this name.
+    pub fn consumer(&self, name: &str) -> Option<&Consumer> {
+        self.consumers.iter().find(|consumer| consumer.name.as_str() == name)
     }
 }
 
@@ -60,6 +56,11 @@ impl Sources {
     /// The source of exactly this name.
     pub fn get(&self, name: &str) -> Option<&Arc<Source>> {
         self.0.get(name)
+    }
+
+    /// That source's consumer of this name.
+    pub fn consumer(&self, source: &str, name: &str) -> Option<&Consumer> {
+        self.get(source)?.consumer(name)
     }
 
     /// Every source, in order of name.
@@ -75,35 +76,6 @@ impl FromIterator<Source> for Sources {
 }
 
 impl SourceName {
-    /// The longest name.
-    pub const MAX_BYTES: usize = 64;
     /// Stands for every unknown source where they count as one. No real source can have this name.
     pub const UNKNOWN: &str = "(unknown)";
-
-    /// The name as text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl FromStr for SourceName {
-    type Err = InvalidSourceName;
-
-    fn from_str(text: &str) -> Result<Self, InvalidSourceName> {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        let valid = (1..=Self::MAX_BYTES).contains(&text.len()) && text.bytes().all(allowed);
-        valid.then(|| Self(text.into())).ok_or(InvalidSourceName)
-    }
-}
-
-impl Borrow<str> for SourceName {
-    fn borrow(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for SourceName {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
 }

@@ -16,6 +16,9 @@ pub trait Transactions<Tx>: Send + Sync {
     /// may be acted on until it is flushed or committed.
     fn begin_hopeful(&self, lane: Lane) -> Tx;
 
+    /// Whether any statement has been given to the transaction.
+    fn is_used(&self, transaction: &Tx) -> bool;
+
     /// Sends the writes that the transaction has held back to save round trips.
     async fn flush(&self, transaction: &Tx) -> Result<(), StoreError>;
 
@@ -53,6 +56,7 @@ pub struct StoreError {
 
 /// The kinds of [`StoreError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Failure {
     /// The transaction lost to another and was rolled back; running it again should work.
     Conflict,

@@ -111,7 +111,7 @@ impl Drain {
             Self::Handlers => handle(db, events).await,
         };
         assert_eq!((ids.len(), ids.iter().collect::<HashSet<_>>().len()), (events, events));
-        assert_eq!(db.count("webhook_events WHERE status IN ('pending', 'processing', 'dead')").await, 0);
+        assert_eq!(db.count("webhook_deliveries WHERE status IN ('pending', 'processing', 'dead')").await, 0);
         events as f64 / took.as_secs_f64()
     }
 }
@@ -127,7 +127,8 @@ async fn forward(db: &Database, events: usize) -> (Vec<String>, Duration) {
     let settings = Destination::settings(&format!("http://{}", port.address()), "", "");
     let _server = installation(db).settings(settings).env("FORWARD_SECRET", FORWARD_SECRET).serve().await;
     eventually("every event to arrive", async || (arrivals.len() >= events).then_some(())).await;
-    let saved = async || (db.count("webhook_events WHERE status = 'processing'").await == 0).then_some(Instant::now());
+    let saved =
+        async || (db.count("webhook_deliveries WHERE status = 'processing'").await == 0).then_some(Instant::now());
     let finished = eventually("every completion to be saved", saved).await;
     let (ids, times): (_, Vec<_>) = std::iter::from_fn(|| arrivals.try_recv().ok()).unzip();
     (ids, finished - times[0])

@@ -60,7 +60,7 @@ async fn an_operator_goes_from_the_chart_to_the_cause_and_replays_a_dead_event()
     assert!(browser.text("#body pre").await.starts_with(r#"{"event_id":"evt_dead""#));
     browser.follow(".notice button").await;
     assert!(browser.text("[role=status]").await.starts_with("Replayed"));
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["pending"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["pending"]);
 
     browser.follow("header button").await;
     browser.open(&server, &format!("/console/events/{id}")).await;
@@ -137,7 +137,7 @@ async fn a_page_on_another_port_cannot_replay() {
     browser.goto(&format!("http://{}/", port.address())).await.unwrap();
     browser.follow("button").await;
     assert_eq!(browser.text("h1").await, "Nothing was changed");
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["dead"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["dead"]);
 }
 
 #[tokio::test]

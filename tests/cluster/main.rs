@@ -82,6 +82,7 @@ async fn idle_instances_neither_hold_up_a_planned_switch_nor_notice_it() {
     assert_eq!(server.send(Webhook::event("evt_to_the_service")).await.status, 202);
     assert_eq!(Webhook::event("evt_to_the_host").send(host.address).await.status, 202);
     let stored = before.acknowledged().len() + 2;
-    let handled = async || (routed.count("webhook_events WHERE status = 'completed'").await == stored).then_some(());
+    let handled =
+        async || (routed.count("webhook_deliveries WHERE status = 'completed'").await == stored).then_some(());
     eventually("the host to handle every event", handled).await;
 }

@@ -34,6 +34,7 @@ pub use port::Port;
 pub use process::Process;
 pub use proxy::{Fault, Proxy};
 pub use server::Server;
+pub use stored::DELIVERIES;
 pub use told::{Answer, Attempt, Told};
 pub use watchdog::Scratch;
 pub use webhook::{NONCE_HEADER, SECRET, SIGNATURE_HEADER, Webhook, hmac_sha256, random_hex, unix_now};

@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Answer, Database, Reply, Told};
 
+/// A table of the deliveries, with their events' `event_id` and `received_at`.
+pub const DELIVERIES: &str = "(SELECT d.*, e.event_id, e.received_at \
+    FROM webhook_deliveries AS d JOIN webhook_events AS e ON e.id = d.id) AS deliveries";
+
 impl Database {
     /// Columns of the receipt whose id a sender was given.
     pub async fn receipt(&self, reply: &Reply, columns: &str) -> Vec<String> {
@@ -61,6 +65,7 @@ impl Database {
         for part in ["webhook_event_bodies", "webhook_event_identities", "webhook_request_nonces", receipts] {
             assert_eq!(self.count(part).await, stored.len(), "{part} does not match the events");
         }
+        assert!(self.count("webhook_deliveries").await >= stored.len(), "an event has no delivery");
         let duplicates = self.outcomes().await.get("DUPLICATE").copied().unwrap_or(0);
         assert!(duplicates >= told.count(200), "{} duplicates answered, {duplicates} logged", told.count(200));
     }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, time::Duration};
 use hookproof_domain::{id::Id, queue::Unavailability};
 use tokio::time::Instant;
 
-use super::consumer::Flow;
+use super::outlet::Flow;
 
 /// Slows down to probes once several different events in a row were not served, until the next answer.
 #[derive(Default)]

@@ -1,17 +1,24 @@
-//! Leasing a batch of events in one transaction.
+//! Leasing a batch of one queue's deliveries in one transaction.
 
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use hookproof_domain::{
     clock::Timestamp,
-    event::EventStatus,
+    consumer::Consumer,
     id::Id,
-    queue::{Delivery, DueEvents, Lease, QueuedEvent},
-    source::Source,
-    store::StoreError,
+    queue::{Delivery, DeliveryState, Line, Pick, QueueName, Queued},
+    store::{Failure, StoreError},
 };
 
-use super::queue::{Queue, QueueParts};
+use super::{
+    budget::{Charge, Share},
+    queue::{Leased, Queue, QueueParts},
+};
+use crate::transact::transact;
 
 /// What a consumer asks for.
 #[derive(Debug, Clone, Copy)]
@@ -20,94 +27,159 @@ pub struct Claim {
     pub limit: usize,
     /// How long they are leased for.
     pub lease: Duration,
-    /// Whether to take only events that were never tried, newest first, instead of those that have been due longest.
+    /// Whether to take only events that were never tried: the newest first, unless the consumer is ordered.
     pub untried: bool,
 }
 
 /// An event and the lease on it.
-#[derive(Debug)]
 pub struct Claimed {
     /// Ends the attempt.
-    pub lease: Lease,
+    pub leased: Arc<Leased>,
     /// When the lease runs out.
     pub until: Timestamp,
     /// Whether the event may have crashed a consumer. If so, it is the only one of its claim.
     pub alone: bool,
     /// The event.
     pub delivery: Delivery,
+    /// Its part of a worker's memory.
+    _charge: Option<Charge>,
+}
+
+/// A claim, and whose it is.
+#[derive(Clone, Copy)]
+struct Claimant<'a> {
+    queue: &'a QueueName,
+    consumer: &'a Consumer,
+    claim: Claim,
+    share: Option<&'a Share>,
+}
+
+/// What is done with the deliveries that a claim has locked. Those that fit in neither are left as they are.
+#[derive(Default)]
+struct Sorted {
+    chosen: Vec<(Queued, Option<Charge>)>,
+    lined_up: Vec<DeliveryState>,
+    new_turns: BTreeSet<Line>,
 }
 
 /// The most bytes of bodies and headers in one claim. A larger event comes alone.
 const CLAIM_BYTES: usize = 8 << 20;
+/// The fewest deliveries that an ordered claim looks at, since many may only join their lines.
+const ORDERED_LOOK: usize = 32;
+/// How many a claim looks at once it has found none to hand out.
+const WIDE_LOOK: usize = 1024;
 
 impl<Tx: Clone + Send + Sync> Queue<Tx> {
-    /// Leases events that are due, after taking back those whose leases have run out. It does not wait for any.
-    pub async fn claim(&self, source: &Source, claim: Claim) -> Result<Vec<Claimed>, StoreError> {
-        if !self.take_back_expired(source).await? {
-            return Ok(Vec::new());
-        }
-        loop {
-            if let Some(claimed) = self.transact(|transaction| self.lease(transaction, source, claim)).await? {
-                return Ok(claimed);
-            }
-        }
-    }
-
-    /// Returns `None` if all that it found was erased, so that there may be more behind it.
-    async fn lease(&self, transaction: Tx, source: &Source, claim: Claim) -> Result<Option<Vec<Claimed>>, StoreError> {
-        let QueueParts { events, clock, .. } = &self.parts;
-        let Claim { limit, untried, .. } = claim;
-        let selection =
-            DueEvents { source: &source.name, status: EventStatus::Pending, now: clock.now(), limit, untried };
-        let mut batch = events.lock_due(&transaction, selection).await?;
-        if batch.is_empty() {
-            return Ok(Some(Vec::new()));
-        }
-        let loners = self.loners(&transaction, source, &batch).await?;
-        batch.truncate(go_together(&batch, &loners));
-
-        let ids: Vec<_> = batch.iter().map(|queued| queued.event.id).collect();
-        let mut contents = events.contents(&transaction, &ids).await?;
-        let now = clock.now();
-        let mut claimed = Vec::with_capacity(batch.len());
-        for queued in &mut batch {
-            match contents.remove(&queued.event.id).filter(|_| queued.event.erased_at.is_none()) {
-                Some(content) => {
-                    let lease = queued.lease(now, claim.lease);
-                    let alone = loners.contains(&lease.event);
-                    let delivery = Delivery::new(queued.event.clone(), content);
-                    claimed.push(Claimed { lease, until: now + claim.lease, alone, delivery });
-                }
-                None => queued.withdraw(),
-            }
-        }
-        events.save(&transaction, &batch, &[]).await?;
-        Ok((!claimed.is_empty()).then_some(claimed))
-    }
-
-    /// The events of the batch that must run alone. It costs no query unless one of them has failed before.
-    async fn loners(
+    /// Leases deliveries that are due, as far as the share has room. It does not wait for any.
+    pub(super) async fn claim(
         &self,
-        transaction: &Tx,
-        source: &Source,
-        batch: &[QueuedEvent],
-    ) -> Result<HashSet<Id>, StoreError> {
-        let failed = batch.iter().filter(|queued| queued.failures() > 0);
-        let ids: Vec<_> = failed.clone().map(|queued| queued.event.id).collect();
-        let latest = self.parts.events.latest_results(transaction, &ids).await?;
-        let is_loner = |queued: &&QueuedEvent| {
-            latest.get(&queued.event.id).is_some_and(|result| queued.must_run_alone(*result, &source.retry))
+        queue: &QueueName,
+        claim: Claim,
+        share: Option<&Share>,
+    ) -> Result<Vec<Claimed>, StoreError> {
+        let Some(consumer) = self.parts.sources.consumer(queue.source.as_str(), queue.consumer.as_str()) else {
+            return Ok(Vec::new());
         };
-        Ok(failed.filter(is_loner).map(|queued| queued.event.id).collect())
+        let claimant = Claimant { queue, consumer, claim, share };
+        let mut look = if consumer.ordered { claim.limit.max(ORDERED_LOOK) } else { claim.limit };
+        loop {
+            match transact(&*self.parts.transactions, |it| self.lease(it, claimant, look)).await {
+                Ok(Some(claimed)) => return Ok(claimed),
+                Ok(None) => look = look.max(WIDE_LOOK),
+                // Another claim has just taken the turn of one of the lines.
+                Err(error) if error.failure == Failure::Taken => {}
+                Err(error) => {
+                    self.log.store_failed(&error);
+                    return Err(error);
+                }
+            }
+        }
+    }
+
+    /// Returns `None` if all that it found must wait or has lost its body, so that there may be more behind it.
+    async fn lease(&self, transaction: Tx, by: Claimant<'_>, look: usize) -> Result<Option<Vec<Claimed>>, StoreError> {
+        let QueueParts { store, clock, .. } = &self.parts;
+        let due = store.queue.lock_due(&transaction, by.queue, by.pick(), look, clock.now()).await?;
+        let lines = due.iter().filter_map(|queued| by.line_to_join(queued)).collect();
+        let taken = store.turns.lock_taken(&transaction, &lines).await?;
+        let loners = self.loners(&transaction, by.consumer, &due).await?;
+        let Sorted { chosen, lined_up: mut unleased, new_turns } = by.sort(due, &taken, &loners);
+
+        let ids: Vec<_> = chosen.iter().map(|(queued, _)| queued.event.id).collect();
+        let mut contents = store.queue.contents(&transaction, &ids).await?;
+        let now = clock.now();
+        let mut claimed = Vec::with_capacity(chosen.len());
+        for (mut queued, charge) in chosen {
+            let Some(content) = contents.remove(&queued.event.id).filter(|_| queued.event.erased_at.is_none()) else {
+                queued.state.withdraw();
+                unleased.push(queued.state);
+                continue;
+            };
+            let lease = queued.state.lease(now, by.claim.lease);
+            let alone = loners.contains(&queued.event.id);
+            let delivery = queued.delivery(content);
+            let leased = Arc::new(Leased { lease, queued });
+            claimed.push(Claimed { leased, until: now + by.claim.lease, alone, delivery, _charge: charge });
+        }
+        let states: Vec<_> = claimed.iter().map(|each| &each.leased.queued.state).chain(&unleased).collect();
+        store.turns.take(&transaction, &new_turns).await?;
+        store.queue.save(&transaction, &states, &[]).await?;
+        Ok((!claimed.is_empty() || unleased.is_empty()).then_some(claimed))
+    }
+
+    /// The events that must run alone. It costs no query unless one of them has failed before.
+    async fn loners(&self, transaction: &Tx, consumer: &Consumer, due: &[Queued]) -> Result<HashSet<Id>, StoreError> {
+        let failed = due.iter().map(|queued| &queued.state).filter(|state| state.failures() > 0);
+        let keys: Vec<_> = failed.clone().map(DeliveryState::key).collect();
+        let latest = self.parts.store.queue.latest_results(transaction, &keys).await?;
+        let is_loner = |state: &&DeliveryState| {
+            latest.get(&state.key()).is_some_and(|result| state.must_run_alone(*result, &consumer.retry))
+        };
+        Ok(failed.filter(is_loner).map(|state| state.event).collect())
     }
 }
 
-/// How many events from the start of the batch make one claim: at least one.
-fn go_together(batch: &[QueuedEvent], loners: &HashSet<Id>) -> usize {
-    let mut bytes = 0;
-    let joins = |next: &&QueuedEvent| {
-        bytes += next.bytes;
-        bytes <= CLAIM_BYTES && !loners.contains(&next.event.id)
-    };
-    batch.iter().take_while(joins).count().max(1)
+impl Claimant<'_> {
+    fn pick(&self) -> Pick {
+        match (self.consumer.ordered, self.claim.untried) {
+            (false, false) => Pick::Oldest,
+            (false, true) => Pick::NewestFresh,
+            (true, false) => Pick::InOrder,
+            (true, true) => Pick::FreshInOrder,
+        }
+    }
+
+    fn line_to_join(&self, queued: &Queued) -> Option<Line> {
+        self.consumer.ordered.then(|| queued.line_to_join())?
+    }
+
+    /// Once one delivery finds no room, no later one is chosen: it might be of the same subject.
+    fn sort(&self, due: Vec<Queued>, taken: &BTreeSet<Line>, loners: &HashSet<Id>) -> Sorted {
+        let mut sorted = Sorted::default();
+        let mut bytes = 0;
+        let mut is_full = false;
+        for mut queued in due {
+            let line = self.line_to_join(&queued);
+            if let Some(line) = line.filter(|line| taken.contains(line) || sorted.new_turns.contains(line)) {
+                queued.state.wait_in(line);
+                sorted.lined_up.push(queued.state);
+                continue;
+            }
+            let is_loner = loners.contains(&queued.event.id);
+            bytes += queued.bytes;
+            is_full |= !sorted.chosen.is_empty() && (is_loner || bytes > CLAIM_BYTES);
+            let charge = self.share.filter(|_| !is_full).and_then(|share| share.charge(queued.bytes));
+            is_full |= self.share.is_some() && charge.is_none();
+            if is_full {
+                continue;
+            }
+            if let Some(line) = line {
+                queued.state.take_turn(line);
+                sorted.new_turns.insert(line);
+            }
+            sorted.chosen.push((queued, charge));
+            is_full = is_loner || sorted.chosen.len() == self.claim.limit;
+        }
+        sorted
+    }
 }

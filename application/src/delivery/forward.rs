@@ -1,4 +1,4 @@
-//! Forwarding a source's events to its destination.
+//! Forwarding a consumer's events to its destination.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::{
     breaker::{Breaker, Unserved},
     claim::Claimed,
-    consumer::{Consumer, Flow},
+    outlet::{Flow, Outlet},
     suspects::Suspects,
 };
 
@@ -48,10 +48,26 @@ impl Forwarder {
     pub fn new(destination: Arc<dyn Destination>, clock: Arc<dyn Clock>) -> Self {
         Self { destination, clock, health: Mutex::default() }
     }
+
+    async fn forward(&self, delivery: &Delivery) -> Ending {
+        let sent = self.health.lock().sending(delivery);
+        let forwarded = self.destination.send(delivery, self.clock.now()).await;
+        let mut health = self.health.lock();
+        let ending = match forwarded {
+            Forwarded::Unavailable(how, fault, wait) => {
+                return health.unserved(delivery, sent, how, fault, wait.min(LONGEST_WAIT));
+            }
+            Forwarded::Accepted => Ending::Completed,
+            Forwarded::Refused(fault) => Ending::GaveUp(fault),
+            Forwarded::Failed(fault, wait) => Ending::Postponed(fault, wait.min(LONGEST_WAIT)),
+        };
+        health.answered(delivery, sent);
+        ending
+    }
 }
 
 #[async_trait]
-impl Consumer for Forwarder {
+impl Outlet for Forwarder {
     fn flow(&self) -> Flow {
         self.health.lock().breaker.flow(Instant::now())
     }
@@ -60,20 +76,12 @@ impl Consumer for Forwarder {
         self.health.lock().breaker.note_started(Instant::now());
     }
 
-    async fn consume(&self, Claimed { delivery, .. }: Claimed) -> Option<Ending> {
-        let sent = self.health.lock().sending(&delivery);
-        let forwarded = self.destination.send(&delivery, self.clock.now()).await;
-        let mut health = self.health.lock();
-        let ending = match forwarded {
-            Forwarded::Unavailable(how, fault, wait) => {
-                return Some(health.unserved(&delivery, sent, how, fault, wait.min(LONGEST_WAIT)));
-            }
-            Forwarded::Accepted => Ending::Completed,
-            Forwarded::Refused(fault) => Ending::GaveUp(fault),
-            Forwarded::Failed(fault, wait) => Ending::Postponed(fault, wait.min(LONGEST_WAIT)),
-        };
-        health.answered(&delivery, sent);
-        Some(ending)
+    async fn take(&self, batch: Vec<Claimed>) -> Vec<Option<Ending>> {
+        let mut endings = Vec::with_capacity(batch.len());
+        for claimed in batch {
+            endings.push(Some(self.forward(&claimed.delivery).await));
+        }
+        endings
     }
 }
 
@@ -84,7 +92,7 @@ impl Health {
 
     fn answered(&mut self, delivery: &Delivery, sent: Sent) {
         if self.breaker.is_down() {
-            tracing::info!(source = delivery.source, "the destination is back");
+            tracing::info!(source = delivery.source, consumer = delivery.consumer(), "the destination is back");
         }
         self.breaker.note_answer();
         self.suspects.note_answer(delivery.id, sent.at);
@@ -104,8 +112,13 @@ impl Health {
         let attempt = Unserved { event, how, was_untried: delivery.attempts == 1, took: now - sent.at, wait };
         self.breaker.note_unserved(attempt, now);
         if self.breaker.is_down() && !was_down {
-            let source = &delivery.source;
-            tracing::warn!(source, code = fault.code(), error = fault.message(), "the destination is down; probing it");
+            tracing::warn!(
+                source = delivery.source,
+                consumer = delivery.consumer(),
+                code = fault.code(),
+                error = fault.message(),
+                "the destination is down; probing it"
+            );
         }
         if how != Unavailability::Unreachable && self.suspects.note_unserved(event, sent.was_passed, now) {
             Ending::Postponed(fault, wait)

@@ -1,28 +1,38 @@
-//! Running a host's handlers, whose writes commit with the event's completion.
+//! Running a host's handlers, whose writes commit with the completion of their events.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use futures_util::{FutureExt, future::BoxFuture};
 use hookproof_domain::{
-    queue::{Delivery, Ending, Fault, Lease},
-    store::{Lane, StoreError},
+    queue::{Delivery, Ending, Fault},
+    scheme::Pattern,
+    store::{Failure, Lane, StoreError},
 };
 use tracing::Instrument;
 
-use super::{claim::Claimed, consumer::Consumer, queue::Queue};
+use super::{
+    claim::Claimed,
+    outlet::{Outlet, lease_for},
+    queue::Queue,
+};
 
-/// Handles an event in the transaction that it is lent. Its error is how the attempt ends.
-pub type Handler<Tx> = Box<dyn Fn(Tx, Delivery) -> BoxFuture<'static, Result<(), Ending>> + Send + Sync>;
+/// Handles events in the transaction that it is lent. Its error is how the attempt ends.
+pub type Handler<Tx, Input> = Box<dyn Fn(Tx, Input) -> BoxFuture<'static, Result<(), Ending>> + Send + Sync>;
 
-/// A source's handlers by event type. The one under `None` takes every other event.
-pub type Handlers<Tx> = HashMap<Option<String>, Handler<Tx>>;
+/// The handlers of one consumer.
+pub enum Handlers<Tx> {
+    /// An event goes to the first whose pattern fits its type.
+    OneByOne(Vec<(Pattern, Handler<Tx, Delivery>)>),
+    /// Up to this many events go to the handler at once.
+    Many(usize, Handler<Tx, Vec<Delivery>>),
+}
 
-/// Gives each event of a source to its handler.
+/// Gives each event of a consumer to its handler.
 pub struct HandlerRunner<Tx> {
-    /// The queue.
+    /// The queues.
     pub queue: Arc<Queue<Tx>>,
-    /// The source's handlers.
+    /// The consumer's handlers.
     pub handlers: Handlers<Tx>,
     /// How long a handler may take.
     pub time_limit: Duration,
@@ -34,49 +44,109 @@ pub async fn guarded<T, Handled>(time_limit: Duration, handler: impl FnOnce() ->
 where
     Handled: Future<Output = Result<T, Ending>>,
 {
-    let failed = |code, message: &str| Err(Ending::Failed(Fault::new(code, message), None));
     match tokio::time::timeout(time_limit, AssertUnwindSafe(async { handler().await }).catch_unwind()).await {
         Ok(Ok(result)) => result,
-        Ok(Err(_)) => failed("panic", "the handler panicked"),
-        Err(_) => failed("timeout", &format!("the handler took over {}", humantime::format_duration(time_limit))),
-    }
-}
-
-impl<Tx: Clone + Send + Sync> HandlerRunner<Tx> {
-    /// Commits the handler's writes with the completion, or neither if the lease is no longer held.
-    async fn complete(&self, transaction: &Tx, lease: Lease) -> Result<(), StoreError> {
-        let transactions = &self.queue.parts.transactions;
-        let ended = self.queue.end_in(transaction, &[(lease, Ending::Completed)]).await?;
-        if ended.stale.is_empty() {
-            transactions.commit(transaction.clone()).await?;
-            self.queue.report(&ended);
-        } else {
-            transactions.rollback(transaction.clone()).await;
-        }
-        Ok(())
+        Ok(Err(_)) => Err(failed("panic", "the handler panicked")),
+        Err(_) => Err(failed("timeout", &format!("the handler took over {}", humantime::format_duration(time_limit)))),
     }
 }
 
 #[async_trait]
-impl<Tx: Clone + Send + Sync> Consumer for HandlerRunner<Tx> {
-    async fn consume(&self, Claimed { lease, delivery, .. }: Claimed) -> Option<Ending> {
-        let Some(handler) = self.handlers.get(&delivery.event_type).or_else(|| self.handlers.get(&None)) else {
-            // It is retried, since the next release, or an instance that already runs it, may have the handler.
-            return Some(Ending::Failed(Fault::new("no_handler", "no handler takes this type of event"), None));
-        };
-        let span = tracing::info_span!("handler", source = delivery.source, id = %lease.event, attempt = lease.attempt);
+impl<Tx: Clone + Send + Sync> Outlet for HandlerRunner<Tx> {
+    fn batch_size(&self) -> usize {
+        match self.handlers {
+            Handlers::OneByOne(_) => 1,
+            Handlers::Many(most, _) => most,
+        }
+    }
+
+    /// A batch that fails is halved until the events at fault stand alone. Only those have failed an attempt.
+    async fn take(&self, batch: Vec<Claimed>) -> Vec<Option<Ending>> {
+        let mut endings = Vec::with_capacity(batch.len());
+        let mut parts = vec![&batch[..]];
+        let mut is_first = true;
+        while let Some(part) = parts.pop() {
+            if !std::mem::take(&mut is_first) {
+                self.renew(&batch).await;
+            }
+            match self.run(part).await {
+                Err(_) if part.len() > 1 => {
+                    let (first, second) = part.split_at(part.len() / 2);
+                    parts.extend([second, first]);
+                }
+                Err(ending) => endings.push(Some(ending)),
+                Ok(ending) => endings.extend(vec![ending; part.len()]),
+            }
+        }
+        endings
+    }
+}
+
+impl<Tx: Clone + Send + Sync> HandlerRunner<Tx> {
+    /// One call of the handler. If it used no transaction, the completion is left to share a commit with others.
+    async fn run(&self, part: &[Claimed]) -> Result<Option<Ending>, Ending> {
         let transactions = &self.queue.parts.transactions;
         let transaction = transactions.begin(Lane::Work);
-        let lent = transaction.clone();
-        let ending = match guarded(self.time_limit, || handler(lent, delivery)).instrument(span).await {
-            Err(ending) => ending,
-            Ok(()) => match self.complete(&transaction, lease).await {
-                Ok(()) => return None,
-                // If the commit went through after all, the lease is stale and this changes nothing.
-                Err(error) => Ending::Failed(Fault::new("database", &error.message), None),
-            },
+        let first = &part[0].delivery;
+        let span = tracing::info_span!(
+            "handler",
+            source = first.source,
+            consumer = first.consumer(),
+            id = %first.id,
+            attempt = first.attempts,
+            events = (part.len() > 1).then_some(part.len()),
+        );
+        let handled = guarded(self.time_limit, || self.call(transaction.clone(), part)).instrument(span).await;
+        let result = match handled {
+            Ok(()) if !transactions.is_used(&transaction) => Ok(Some(Ending::Completed)),
+            // If the commit went through after all, the leases are stale and the failure changes nothing.
+            Ok(()) => {
+                self.complete(&transaction, part).await.map(|()| None).map_err(|it| failed("database", &it.message))
+            }
+            Err(ending) => Err(ending),
         };
-        transactions.rollback(transaction).await;
-        Some(ending)
+        if !matches!(result, Ok(None)) {
+            transactions.rollback(transaction).await;
+        }
+        result
     }
+
+    async fn call(&self, transaction: Tx, part: &[Claimed]) -> Result<(), Ending> {
+        let first = &part[0].delivery;
+        match &self.handlers {
+            Handlers::Many(_, handler) => {
+                handler(transaction, part.iter().map(|it| it.delivery.clone()).collect()).await
+            }
+            Handlers::OneByOne(handlers) => {
+                let event_type = first.event_type.as_deref().unwrap_or_default();
+                match handlers.iter().find(|(pattern, _)| pattern.matches(event_type)) {
+                    Some((_, handler)) => handler(transaction, first.clone()).await,
+                    // It is retried, since the next release, or an instance that already runs it, may have the handler.
+                    None => Err(failed("no_handler", "no handler takes this type of event")),
+                }
+            }
+        }
+    }
+
+    /// Commits the handler's writes with the completions, or neither if a lease is no longer held.
+    async fn complete(&self, transaction: &Tx, part: &[Claimed]) -> Result<(), StoreError> {
+        let endings: Vec<_> = part.iter().map(|claimed| (&*claimed.leased, &Ending::Completed)).collect();
+        let ended = self.queue.end_own_in(transaction, &endings).await?;
+        if !ended.stale.is_empty() {
+            return Err(StoreError::new(Failure::Taken, "the lease is no longer held"));
+        }
+        self.queue.parts.transactions.commit(transaction.clone()).await?;
+        self.queue.report(&ended);
+        Ok(())
+    }
+
+    /// Gives the next call its whole time. A lease that cannot be renewed is found stale when it is ended.
+    async fn renew(&self, batch: &[Claimed]) {
+        let leases: Vec<_> = batch.iter().map(|claimed| &claimed.leased.lease).collect();
+        _ = self.queue.extend(&leases, lease_for(self.time_limit)).await;
+    }
+}
+
+fn failed(code: &str, message: &str) -> Ending {
+    Ending::Failed(Fault::new(code, message), None)
 }

@@ -1,35 +1,27 @@
 //! The events that a worker holds, at each stage: claiming, waiting, running, ended, saving.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
-use hookproof_domain::{
-    queue::{Ending, Lease},
-    store::StoreError,
-};
+use hookproof_domain::{queue::Ending, store::StoreError};
 use tokio::{task::JoinSet, time::Instant};
 
-use super::{claim::Claimed, window::Window};
+use super::{budget::Share, claim::Claimed, queue::Leased, rate::Rate, window::Window};
 
-#[derive(Default)]
 pub(super) struct Held {
     pub(super) claiming: JoinSet<Result<Vec<Claimed>, StoreError>>,
     pub(super) waiting: VecDeque<Claimed>,
     pub(super) running: JoinSet<Finished>,
-    pub(super) ended: Vec<(Lease, Ending)>,
+    pub(super) ended: Vec<(Arc<Leased>, Ending)>,
     pub(super) saving: JoinSet<()>,
     pub(super) window: Window,
-    /// The bytes of the events that are waiting or running.
-    bytes: usize,
+    pub(super) share: Share,
+    pub(super) rate: Option<Rate>,
     /// Whether the latest claim brought an event that must run alone. Nothing more is claimed until it has.
     isolating: bool,
 }
 
-/// An attempt that is over.
-pub(super) struct Finished {
-    pub(super) lease: Lease,
-    pub(super) bytes: usize,
-    pub(super) ending: Option<Ending>,
-}
+/// Attempts that are over, each with its ending unless that is saved already.
+pub(super) type Finished = Vec<(Arc<Leased>, Option<Ending>)>;
 
 /// What one of the worker's tasks came to.
 pub(super) enum Progress {
@@ -38,20 +30,31 @@ pub(super) enum Progress {
     ClaimFailed,
 }
 
-/// No claim is made above either of these.
-const HELD_BYTES: usize = 32 << 20;
+/// No claim is made while this many endings wait to be saved.
 const UNSAVED: usize = 1024;
 
 impl Held {
+    pub(super) fn new(share: Share, rate: Option<Rate>) -> Self {
+        Self {
+            claiming: JoinSet::new(),
+            waiting: VecDeque::new(),
+            running: JoinSet::new(),
+            ended: Vec::new(),
+            saving: JoinSet::new(),
+            window: Window::default(),
+            share,
+            rate,
+            isolating: false,
+        }
+    }
+
     /// Waits for a task to end, and moves its events to their next stage. It is safe to cancel.
     pub(super) async fn progress(&mut self) -> Progress {
         tokio::select! {
             Some(first) = self.running.join_next() => {
                 let mut joined = Some(first);
                 while let Some(result) = joined {
-                    if let Ok(finished) = result {
-                        self.finish(finished);
-                    }
+                    self.finish(result.unwrap_or_default());
                     joined = self.running.try_join_next();
                 }
                 Progress::Moved
@@ -75,29 +78,44 @@ impl Held {
     }
 
     pub(super) fn may_claim(&self) -> bool {
-        let has_room = self.bytes < HELD_BYTES && self.ended.len() < UNSAVED;
+        let has_room = !self.share.is_full() && self.ended.len() < UNSAVED;
         has_room && self.claiming.is_empty() && (!self.isolating || self.is_empty())
+    }
+
+    /// When the rate lets the next attempt start, if that is not now.
+    pub(super) fn spaced_until(&self) -> Option<Instant> {
+        self.rate.as_ref().map(Rate::next).filter(|next| *next > Instant::now())
+    }
+
+    /// Up to `most` of the longest-waiting events, if they can start now. One that must run alone needs all idle.
+    pub(super) fn next_batch(&mut self, most: usize, has_slot: bool) -> Vec<Claimed> {
+        let is_idle = self.is_idle();
+        if let Some(loner) = self.waiting.pop_front_if(|next| next.alone && is_idle) {
+            return vec![loner];
+        }
+        std::iter::from_fn(|| self.waiting.pop_front_if(|next| has_slot && !next.alone)).take(most).collect()
     }
 
     /// Ends the leases of the longest-waiting events, for as long as `is_unwanted` holds.
     pub(super) fn give_back(&mut self, is_unwanted: impl Fn(&Claimed) -> bool) {
         while let Some(claimed) = self.waiting.pop_front_if(|next| is_unwanted(next)) {
-            self.bytes -= claimed.delivery.body().len();
-            self.ended.push((claimed.lease, Ending::Unstarted));
+            self.ended.push((claimed.leased, Ending::Unstarted));
         }
     }
 
     fn take(&mut self, claimed: Vec<Claimed>) -> Progress {
-        let progress = if claimed.is_empty() { Progress::NothingDue } else { Progress::Moved };
-        self.bytes += claimed.iter().map(|each| each.delivery.body().len()).sum::<usize>();
+        // With a full share there may be more that is due, and the next attempt to end makes room for it.
+        let progress = if claimed.is_empty() && !self.share.is_full() { Progress::NothingDue } else { Progress::Moved };
         self.isolating = claimed.iter().any(|each| each.alone);
         self.waiting.extend(claimed);
         progress
     }
 
-    fn finish(&mut self, Finished { lease, bytes, ending }: Finished) {
-        self.bytes -= bytes;
-        self.ended.extend(ending.map(|ending| (lease, ending)));
-        self.window.note_finished(Instant::now());
+    fn finish(&mut self, finished: Finished) {
+        let now = Instant::now();
+        for (leased, ending) in finished {
+            self.ended.extend(ending.map(|ending| (leased, ending)));
+            self.window.note_finished(now);
+        }
     }
 }

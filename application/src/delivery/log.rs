@@ -2,8 +2,8 @@
 
 use hookproof_domain::{
     clock::Timestamp,
-    event::{Event, EventStatus},
-    queue::{Attempt, AttemptResult, Fault},
+    event::EventStatus,
+    queue::{AT_ONCE, Attempt, AttemptResult, Fault, Queued},
     store::StoreError,
 };
 
@@ -23,8 +23,14 @@ impl AttemptLog {
         Self { telemetry, failures: Throttle::new(), outages: Throttle::new() }
     }
 
-    /// The attempt is committed. `due_at` is when its event had become due, if that is known.
-    pub(super) fn ended(&self, event: &Event, attempt: &Attempt, due_at: Option<Timestamp>) {
+    /// The attempt is committed. `due_at` is when its delivery had become due, if that is known.
+    pub(super) fn ended(&self, queued: &Queued, attempt: &Attempt, due_at: Option<Timestamp>) {
+        let Queued { event, state, .. } = queued;
+        let due_at = match due_at {
+            // When a delivery was replayed is not recorded.
+            Some(at) if at == AT_ONCE => (attempt.number == 1).then_some(event.received_at),
+            other => other,
+        };
         let span = |from: Timestamp, to: Timestamp| (to - from).to_std().unwrap_or_default();
         let happened = event.occurred_at.unwrap_or(event.received_at);
         let measures = AttemptMeasures {
@@ -45,12 +51,13 @@ impl AttemptLog {
             tracing::warn!(
                 id = %event.id,
                 source = event.source,
+                consumer = state.queue.consumer.as_str(),
                 event_id = &*self.telemetry.loggable(&event.event_id),
                 event_type = event.event_type,
                 trace_id = event.trace_id,
                 attempt = attempt.number,
                 result = measures.result,
-                dead = event.status == EventStatus::Dead,
+                dead = state.status == EventStatus::Dead,
                 code = fault.code(),
                 // A pull consumer's words may quote the payload.
                 error = (fault.code() != Fault::NACK).then(|| fault.message()),

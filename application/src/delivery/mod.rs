@@ -1,24 +1,32 @@
-//! Handing events on: one queue, under handlers, forwarding and pull.
+//! Handing events on: one queue for each consumer, under handlers, forwarding and pull.
 
 mod breaker;
+mod budget;
 mod claim;
-mod consumer;
+mod dispatcher;
 mod forward;
 mod handler;
 mod held;
 mod log;
+mod once;
+mod outlet;
 mod pull;
 mod queue;
+mod rate;
+mod store;
 mod suspects;
 mod window;
 mod worker;
 
 pub use self::{
+    budget::Budget,
     claim::{Claim, Claimed},
-    consumer::{Consumer, Flow},
     forward::Forwarder,
     handler::{Handler, HandlerRunner, Handlers, guarded},
+    once::Ran,
+    outlet::{Flow, Outlet},
     pull::{Pull, PullError, PullEventsUseCase},
-    queue::{Queue, QueueParts},
+    queue::{Leased, Queue, QueueParts},
+    store::DeliveryStore,
     worker::Worker,
 };

@@ -1,37 +1,44 @@
 //! Handing events to whoever asks for them.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use hookproof_domain::{
-    queue::{Ending, Fault, Lease},
-    source::SourceName,
+    consumer::ConsumerName,
+    queue::{Ending, Lease, QueueName},
     store::StoreError,
 };
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     claim::{Claim, Claimed},
-    queue::{POLL, Queue},
+    queue::Queue,
 };
 
 /// What a pull consumer can do.
 #[async_trait]
 pub trait Pull: Send + Sync {
     /// Leases events, waiting up to `wait` for the first. It stops waiting when the instance stops.
-    async fn claim(&self, source: &str, claim: Claim, wait: Duration) -> Result<Vec<Claimed>, PullError>;
-
-    /// Completes events, and returns the leases that were no longer held.
-    async fn ack(&self, leases: Vec<Lease>) -> Result<Vec<Lease>, StoreError>;
-
-    /// Fails attempts, and returns the leases that were no longer held. `wait` replaces the source's next delay.
-    async fn nack(
+    ///
+    /// Without a name, the consumer is `default`.
+    async fn claim(
         &self,
-        leases: Vec<Lease>,
-        error: Option<&str>,
-        wait: Option<Duration>,
-    ) -> Result<Vec<Lease>, StoreError>;
+        source: &str,
+        consumer: Option<&str>,
+        claim: Claim,
+        wait: Duration,
+    ) -> Result<Vec<Claimed>, PullError>;
+
+    /// Ends attempts, and returns the leases that were no longer held.
+    async fn end(&self, leases: Vec<Lease>, ending: Ending) -> Result<Vec<Lease>, StoreError>;
+
+    /// Lets leases end this long from now, and returns those that were no longer held.
+    async fn extend(&self, leases: Vec<Lease>, length: Duration) -> Result<Vec<Lease>, StoreError>;
 }
 
 /// Why nothing can be claimed.
@@ -40,83 +47,79 @@ pub enum PullError {
     /// No source has the name.
     #[error("no source has this name")]
     UnknownSource,
-    /// The source's events go elsewhere.
-    #[error("this source's events go to {0}, and a source has one consumer")]
+    /// The source has other consumers, whose names these are.
+    #[error("this source has no consumer of this name; it has {0}")]
+    UnknownConsumer(String),
+    /// No consumer was named, and the source has only these.
+    #[error("name one of this source's consumers: {0}")]
+    NoConsumerNamed(String),
+    /// The consumer's events go elsewhere.
+    #[error("this consumer's events go to {0}; to pull them too, add a consumer to the source")]
     Taken(&'static str),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),
 }
 
-/// Serves pull consumers, for the sources that have no other.
+/// Serves the consumers that have no forward URL and no handler.
 pub struct PullEventsUseCase<Tx> {
-    /// The queue.
+    /// The queues.
     pub queue: Arc<Queue<Tx>>,
-    /// The sources that have another consumer, and what that is, in words.
-    pub taken: BTreeMap<SourceName, &'static str>,
+    /// The queues whose events go elsewhere, and where that is, in words.
+    pub taken: BTreeMap<QueueName, &'static str>,
     /// Ends long polls.
     pub stop: CancellationToken,
 }
 
-const EXPIRIES_EVERY: Duration = Duration::from_secs(2);
-
-impl<Tx: Clone + Send + Sync> PullEventsUseCase<Tx> {
-    /// Takes back leases that have run out until the instance stops, so that they end even if nobody claims again.
-    pub async fn watch_leases(self: Arc<Self>) {
-        let watching = async {
-            loop {
-                sleep(EXPIRIES_EVERY).await;
-                for source in self.queue.parts.sources.iter().filter(|source| !self.taken.contains_key(&source.name)) {
-                    // The queue has logged the failure, and the other sources would meet it too.
-                    if self.queue.take_back_expired(source).await.is_err() {
-                        break;
-                    }
-                }
-            }
+impl<Tx> PullEventsUseCase<Tx> {
+    fn pulled_queue(&self, source: &str, consumer: Option<&str>) -> Result<QueueName, PullError> {
+        let source = self.queue.parts.sources.get(source).ok_or(PullError::UnknownSource)?;
+        let Some(found) = source.consumer(consumer.unwrap_or(ConsumerName::DEFAULT)) else {
+            let names: Vec<_> = source.consumers.iter().map(|consumer| consumer.name.as_str()).collect();
+            let error = if consumer.is_some() { PullError::UnknownConsumer } else { PullError::NoConsumerNamed };
+            return Err(error(names.join(", ")));
         };
-        self.stop.run_until_cancelled(watching).await;
-    }
-
-    async fn end(&self, mut leases: Vec<Lease>, ending: Ending) -> Result<Vec<Lease>, StoreError> {
-        // A lease that is named twice must not be called stale for that.
-        leases.sort_unstable();
-        leases.dedup();
-        self.queue.end(&leases.into_iter().map(|lease| (lease, ending.clone())).collect::<Vec<_>>()).await
+        let queue = QueueName::new(&source.name, &found.name);
+        match self.taken.get(&queue) {
+            Some(outlet) => Err(PullError::Taken(outlet)),
+            None => Ok(queue),
+        }
     }
 }
 
 #[async_trait]
 impl<Tx: Clone + Send + Sync> Pull for PullEventsUseCase<Tx> {
-    async fn claim(&self, source: &str, claim: Claim, wait: Duration) -> Result<Vec<Claimed>, PullError> {
-        let parts = &self.queue.parts;
-        let mut arrivals = parts.arrivals.watch(source).ok_or(PullError::UnknownSource)?;
-        let source = parts.sources.get(source).ok_or(PullError::UnknownSource)?;
-        if let Some(consumer) = self.taken.get(&source.name) {
-            return Err(PullError::Taken(consumer));
-        }
+    async fn claim(
+        &self,
+        source: &str,
+        consumer: Option<&str>,
+        claim: Claim,
+        wait: Duration,
+    ) -> Result<Vec<Claimed>, PullError> {
+        let name = self.pulled_queue(source, consumer)?;
+        let mut arrivals = self.queue.parts.arrivals.watch(&name).ok_or(PullError::UnknownSource)?;
         let deadline = Instant::now() + wait;
         while !self.stop.is_cancelled() {
-            let claimed = self.queue.claim(source, claim).await?;
+            let has_work = !self.queue.with_work(Some(&name)).await?.is_empty();
+            let claimed = if has_work { self.queue.claim(&name, claim, None).await? } else { Vec::new() };
             if !claimed.is_empty() || Instant::now() >= deadline {
                 return Ok(claimed);
             }
-            let next_look = deadline.min(Instant::now() + POLL);
-            self.stop.run_until_cancelled(timeout_at(next_look, arrivals.changed())).await;
+            self.stop.run_until_cancelled(timeout_at(deadline, arrivals.changed())).await;
         }
         Ok(Vec::new())
     }
 
-    async fn ack(&self, leases: Vec<Lease>) -> Result<Vec<Lease>, StoreError> {
-        self.end(leases, Ending::Completed).await
+    async fn end(&self, leases: Vec<Lease>, ending: Ending) -> Result<Vec<Lease>, StoreError> {
+        self.queue.end(&distinct(&leases).into_iter().map(|lease| (lease, &ending)).collect::<Vec<_>>()).await
     }
 
-    async fn nack(
-        &self,
-        leases: Vec<Lease>,
-        error: Option<&str>,
-        wait: Option<Duration>,
-    ) -> Result<Vec<Lease>, StoreError> {
-        self.end(leases, Ending::Failed(Fault::new(Fault::NACK, error.unwrap_or("the consumer gave no reason")), wait))
-            .await
+    async fn extend(&self, leases: Vec<Lease>, length: Duration) -> Result<Vec<Lease>, StoreError> {
+        self.queue.extend(&distinct(&leases), length).await
     }
+}
+
+/// A lease that is named twice must not be called stale for that.
+fn distinct(leases: &[Lease]) -> Vec<&Lease> {
+    BTreeSet::from_iter(leases).into_iter().collect()
 }

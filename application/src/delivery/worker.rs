@@ -1,76 +1,89 @@
-//! Feeding a source's events to a consumer in this process.
+//! Feeding one queue's events to its outlet in this process.
 
-use std::{mem, pin::pin, sync::Arc, time::Duration};
+use std::{mem, num::NonZeroU32, pin::pin, sync::Arc, time::Duration};
 
-use hookproof_domain::{
-    queue::{Ending, Fault},
-    source::Source,
+use futures_util::future::OptionFuture;
+use hookproof_domain::queue::{Ending, Fault, QueueName};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until},
 };
-use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    budget::Budget,
     claim::{Claim, Claimed},
-    consumer::{Consumer, Flow},
+    dispatcher::{AFTER_A_FAILURE, POLL},
     held::{Finished, Held, Progress},
-    queue::{POLL, Queue},
+    outlet::{Flow, Outlet, START_WITHIN, lease_for},
+    queue::{Leased, Queue},
+    rate::Rate,
 };
 
-/// Claims, runs and ends a source's events. The three overlap, and attempts that end together share a transaction.
+/// Claims, runs and ends a queue's events. The three overlap, and attempts that end together share a transaction.
+///
+/// It asks the database only after it has been woken, so an idle one costs nothing.
 pub struct Worker<Tx> {
-    /// The queue.
+    /// The queues.
     pub queue: Arc<Queue<Tx>>,
-    /// The source.
-    pub source: Arc<Source>,
+    /// The one that it works on.
+    pub name: QueueName,
     /// Takes the events.
-    pub consumer: Arc<dyn Consumer>,
-    /// The most attempts at once.
+    pub outlet: Arc<dyn Outlet>,
+    /// The memory that it shares with all other workers.
+    pub budget: Budget,
+    /// The most calls of the outlet at once.
     pub concurrency: usize,
-    /// The longest that the consumer takes over one.
+    /// The most that start in a second.
+    pub per_second: Option<NonZeroU32>,
+    /// The longest that one takes.
     pub time_limit: Duration,
 }
 
-/// A lease is the time limit and these two, so it needs no renewal, which a busy pool could hold up.
-const START_WITHIN: Duration = Duration::from_secs(5);
-const SAVE_WITHIN: Duration = Duration::from_secs(5);
-const AFTER_A_FAILURE: Duration = Duration::from_secs(1);
 /// How long attempts may go on once the instance stops.
 const GRACE: Duration = Duration::from_secs(15);
 
 impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
     /// Works until `stop` is cancelled, and then until every event that it holds is finished or given back.
-    pub async fn run(self: Arc<Self>, stop: CancellationToken) {
-        let mut held = Held::default();
-        let abandon = CancellationToken::new();
-        stop.run_until_cancelled(self.work(&mut held, &abandon)).await;
-        self.wind_down(&mut held, &abandon).await;
+    ///
+    /// It hears of the work that is there already, so make the future before the dispatcher starts.
+    pub fn run(self: Arc<Self>, stop: CancellationToken) -> impl Future<Output = ()> {
+        let arrivals = self.queue.parts.arrivals.watch(&self.name);
+        async move {
+            let Some(arrivals) = arrivals else { return };
+            let mut held = Held::new(self.budget.share(), self.per_second.map(Rate::new));
+            let abandon = CancellationToken::new();
+            stop.run_until_cancelled(self.work(&mut held, arrivals, &abandon)).await;
+            self.wind_down(&mut held, &abandon).await;
+        }
     }
 
-    async fn work(&self, held: &mut Held, abandon: &CancellationToken) {
-        let Some(mut arrivals) = self.queue.parts.arrivals.watch(self.source.name.as_str()) else { return };
-        let mut next_claim = Instant::now();
+    async fn work(&self, held: &mut Held, mut arrivals: watch::Receiver<()>, abandon: &CancellationToken) {
+        // From when it may claim; `None` until it is woken.
+        let mut next_claim = None;
         loop {
             self.start(held, abandon);
             self.save(held);
 
-            let flow = self.consumer.flow();
-            let claim_at = flow.paused_until().map_or(next_claim, |end| end.max(next_claim));
+            let flow = self.outlet.flow();
+            let claim_at = next_claim.map(|at: Instant| flow.paused_until().map_or(at, |end| end.max(at)));
             let now = Instant::now();
-            if claim_at <= now {
+            if claim_at.is_some_and(|at| at <= now) {
                 self.claim(held, flow);
             }
 
-            let wake_at = if claim_at > now { claim_at } else { now + POLL };
+            let start_at = (!held.waiting.is_empty()).then(|| held.spaced_until().unwrap_or(now + POLL));
+            let wake_at = claim_at.filter(|at| *at > now).into_iter().chain(start_at).min();
             // An event that arrives during a claim may be missed by it, so its signal is left for afterwards.
             let is_claiming = !held.claiming.is_empty();
             tokio::select! {
                 progress = held.progress() => match progress {
                     Progress::Moved => {}
-                    Progress::NothingDue => next_claim = Instant::now() + POLL,
-                    Progress::ClaimFailed => next_claim = Instant::now() + AFTER_A_FAILURE,
+                    Progress::NothingDue => next_claim = None,
+                    Progress::ClaimFailed => next_claim = Some(Instant::now() + AFTER_A_FAILURE),
                 },
-                Ok(()) = arrivals.changed(), if !is_claiming && next_claim > now => next_claim = now,
-                () = sleep_until(wake_at) => {}
+                Ok(()) = arrivals.changed(), if !is_claiming => next_claim = Some(now),
+                Some(()) = OptionFuture::from(wake_at.map(sleep_until)) => {}
             }
         }
     }
@@ -93,30 +106,29 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
     /// Starts the events that have a slot. Gives back those that have waited too long for one, and all in a pause.
     fn start(&self, held: &mut Held, abandon: &CancellationToken) {
         let now = self.queue.parts.clock.now();
-        held.give_back(|next| now > next.lease.since + START_WITHIN);
-        while self.consumer.flow().paused_until().is_none() {
-            let is_idle = held.is_idle();
-            let has_slot = held.running.len() < self.concurrency;
-            let Some(next) = held.waiting.pop_front_if(|next| if next.alone { is_idle } else { has_slot }) else {
+        held.give_back(|next| now > next.leased.lease.since + START_WITHIN);
+        while self.outlet.flow().paused_until().is_none() {
+            if held.spaced_until().is_some() {
                 return;
-            };
-            self.consumer.note_started();
-            held.running.spawn(attempt(self.consumer.clone(), next, abandon.clone()));
+            }
+            let batch = held.next_batch(self.outlet.batch_size(), held.running.len() < self.concurrency);
+            if batch.is_empty() {
+                return;
+            }
+            self.outlet.note_started();
+            if let Some(rate) = &mut held.rate {
+                rate.note_started(Instant::now());
+            }
+            held.running.spawn(attempt(self.outlet.clone(), batch, abandon.clone()));
         }
         held.give_back(|_| true);
     }
 
-    /// Writes the endings that have gathered, unless a write is under way. It tries for as long as a lease can last.
+    /// Writes the endings that have gathered, unless a write is under way.
     fn save(&self, held: &mut Held) {
         if held.saving.is_empty() && !held.ended.is_empty() {
-            let queue = self.queue.clone();
-            let endings = mem::take(&mut held.ended);
-            let give_up_at = Instant::now() + self.lease();
-            held.saving.spawn(async move {
-                while queue.end(&endings).await.is_err() && Instant::now() < give_up_at {
-                    sleep(AFTER_A_FAILURE).await;
-                }
-            });
+            let give_up_at = Instant::now() + lease_for(self.time_limit);
+            held.saving.spawn(save(self.queue.clone(), mem::take(&mut held.ended), give_up_at));
         }
     }
 
@@ -125,46 +137,56 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
         if !held.may_claim() {
             return;
         }
-        let (untried, longest_due) = self.room(held, flow);
+        let most = held.rate.as_ref().map_or(usize::MAX, |rate| rate.room(held.waiting.len()));
+        let [untried, longest_due] = self.room(held, flow).map(|room| room.min(most));
         if untried + longest_due == 0 {
             return;
         }
         let queue = self.queue.clone();
-        let source = self.source.clone();
-        let lease = self.lease();
+        let name = self.name.clone();
+        let share = held.share.clone();
+        let lease = lease_for(self.time_limit);
         held.claiming.spawn(async move {
             let mut claimed = Vec::new();
             if untried > 0 {
-                claimed = queue.claim(&source, Claim { limit: untried, lease, untried: true }).await?;
+                claimed = queue.claim(&name, Claim { limit: untried, lease, untried: true }, Some(&share)).await?;
             }
             if claimed.is_empty() && longest_due > 0 {
-                claimed = queue.claim(&source, Claim { limit: longest_due, lease, untried: false }).await?;
+                claimed = queue.claim(&name, Claim { limit: longest_due, lease, untried: false }, Some(&share)).await?;
             }
             Ok(claimed)
         });
     }
 
     /// How many untried events to claim, and failing those, how many of the events that have been due longest.
-    fn room(&self, held: &mut Held, flow: Flow) -> (usize, usize) {
+    fn room(&self, held: &mut Held, flow: Flow) -> [usize; 2] {
         let free = self.concurrency - held.running.len();
         let free_of_half = self.concurrency.div_ceil(2).saturating_sub(held.running.len());
         match flow {
-            Flow::Free => (0, held.window.room(free, held.waiting.len(), Instant::now())),
-            _ if !held.waiting.is_empty() => (0, 0),
-            Flow::Wary => (free, free_of_half),
-            Flow::Probe(_) => (free.min(1), free_of_half.min(1)),
+            Flow::Free => [0, held.window.room(free * self.outlet.batch_size(), held.waiting.len(), Instant::now())],
+            _ if !held.waiting.is_empty() => [0, 0],
+            Flow::Wary => [free, free_of_half],
+            Flow::Probe(_) => [free.min(1), free_of_half.min(1)],
         }
-    }
-
-    fn lease(&self) -> Duration {
-        START_WITHIN + self.time_limit + SAVE_WITHIN
     }
 }
 
-async fn attempt(consumer: Arc<dyn Consumer>, claimed: Claimed, abandon: CancellationToken) -> Finished {
-    let lease = claimed.lease;
-    let bytes = claimed.delivery.body().len();
-    let cut_off = || Some(Ending::Deferred(Fault::new("shutdown", "the instance stopped first"), Duration::ZERO));
-    let ending = abandon.run_until_cancelled(consumer.consume(claimed)).await.unwrap_or_else(cut_off);
-    Finished { lease, bytes, ending }
+async fn attempt(outlet: Arc<dyn Outlet>, batch: Vec<Claimed>, abandon: CancellationToken) -> Finished {
+    let leases: Vec<_> = batch.iter().map(|claimed| claimed.leased.clone()).collect();
+    let cut_off = || Ending::Deferred(Fault::new("shutdown", "the instance stopped first"), Duration::ZERO);
+    let endings = abandon.run_until_cancelled(outlet.take(batch)).await;
+    let endings = endings.unwrap_or_else(|| vec![Some(cut_off()); leases.len()]);
+    leases.into_iter().zip(endings).collect()
+}
+
+/// It tries for as long as a lease can last.
+async fn save<Tx: Clone + Send + Sync>(queue: Arc<Queue<Tx>>, ended: Vec<(Arc<Leased>, Ending)>, give_up_at: Instant) {
+    let own: Vec<_> = ended.iter().map(|(leased, ending)| (&**leased, ending)).collect();
+    if queue.end_own(&own).await.is_ok() {
+        return;
+    }
+    let endings: Vec<_> = ended.iter().map(|(leased, ending)| (&leased.lease, ending)).collect();
+    while queue.end(&endings).await.is_err() && Instant::now() < give_up_at {
+        sleep(AFTER_A_FAILURE).await;
+    }
 }

@@ -47,7 +47,7 @@ impl Claims {
     }
 }
 
-/// Whether the request meets the filters, all but the source, by any reading. It has no status, so it meets none on that.
+/// Whether the request meets the filters, all but the source, by any reading. It has no delivery, so it meets none on those.
 pub(crate) fn selects(erasure: &Erasure, kept: &KeptRejection, readings: &[Claims]) -> bool {
     let filter = &erasure.selection.filter;
     let agrees = |claims: &Claims| {
@@ -62,6 +62,8 @@ pub(crate) fn selects(erasure: &Erasure, kept: &KeptRejection, readings: &[Claim
     };
     let holds = |text| memmem::find(kept.request.body(), text).is_some();
     filter.statuses.is_empty()
+        && filter.consumer.is_none()
+        && filter.request_id.is_none_or(|id| id == kept.request_id)
         && filter.period.since.is_none_or(|since| since <= kept.received_at)
         && filter.period.until.is_none_or(|until| kept.received_at < until)
         && readings.iter().any(agrees)

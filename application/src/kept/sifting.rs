@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hookproof_domain::{
-    event::Event,
-    history::Erasure,
+    history::{Erasure, EventState},
     id::Id,
     kept_rejection::KeptRejection,
     receipt::Receipt,
@@ -79,10 +78,10 @@ impl<'a> Sifter<'a> {
     }
 
     /// The copies of these events, which were accepted with these receipts. Each row is given once.
-    pub(crate) fn take_copies(&mut self, events: &[Event], receipts: &[Receipt]) -> Vec<Weighed> {
+    pub(crate) fn take_copies(&mut self, events: &[EventState], receipts: &[Receipt]) -> Vec<Weighed> {
         let digests = receipts.iter().filter_map(|receipt| Some((&receipt.source, receipt.body_sha256.as_ref()?)));
         let mut rows = Vec::new();
-        for (source, mark) in events.iter().map(|event| (&event.source, &event.event_id)).chain(digests) {
+        for (source, mark) in events.iter().map(|it| (&it.event.source, &it.event.event_id)).chain(digests) {
             for source in [source.as_str(), SourceName::UNKNOWN] {
                 rows.extend(self.copies.remove(&(source.into(), mark.clone())).unwrap_or_default());
             }

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use hookproof_domain::{
-    event::Event,
-    history::{Erasure, Period},
+    history::{Erasure, EventState, Keyed, Period},
     id::Id,
     kept_rejection::KeptRejection,
     source::SourceName,
@@ -39,7 +38,8 @@ pub struct Erased {
 }
 
 impl Operations {
-    /// Clears the events' bodies, headers, subjects and errors, and deletes the kept rejections that match too.
+    /// Clears the events' bodies, headers, subjects and errors, discards their unfinished deliveries, and deletes the
+    /// kept rejections that match too.
     ///
     /// Identities stay, so an erased event does not come back with a retry.
     pub async fn erase(&self, erasure: &Erasure, dry_run: bool) -> Result<Erased, OperationError> {
@@ -55,10 +55,10 @@ impl Operations {
         while let Some(mut events) = walk.next().await? {
             if let Some(needle) = &erasure.body_contains {
                 let holding = self.parts.events.containing(&ids(&events), needle).await?;
-                events.retain(|event| holding.contains(&event.id));
+                events.retain(|event| holding.contains(&event.key()));
             }
-            events.iter().for_each(|event| _ = missing.remove(&event.id));
-            self.erase_events(&events, &mut sifter, &mut report).await?;
+            events.iter().for_each(|event| _ = missing.remove(&event.key()));
+            self.erase_events(events, &mut sifter, &mut report).await?;
         }
         if !dry_run && report.erased + report.kept_rejections > 0 {
             tracing::info!(events = report.erased, kept_rejections = report.kept_rejections, "events erased");
@@ -97,21 +97,21 @@ impl Operations {
         let receipts = self.parts.receipts.find(&orphans).await?;
         let receipt = |kept: &KeptRejection| receipts.iter().find(|receipt| receipt.request_id == kept.request_id);
         let selected = batch.iter().filter_map(|kept| sifter.sift(kept, receipt(kept))).collect();
-        self.discard(selected, report).await
+        self.delete_kept(selected, report).await
     }
 
     async fn erase_events(
         &self,
-        events: &[Event],
+        mut states: Vec<EventState>,
         sifter: &mut Sifter<'_>,
         report: &mut Erased,
     ) -> Result<(), OperationError> {
         if sifter.may_have_copies() {
-            let receipts = self.parts.receipts.find(&ids(events)).await?;
+            let requests: Vec<_> = states.iter().map(|state| state.event.request_id).collect();
+            let receipts = self.parts.receipts.find(&requests).await?;
             // Before the events, whose subjects and bodies are what a second run would find them by.
-            self.discard(sifter.take_copies(events, &receipts), report).await?;
+            self.delete_kept(sifter.take_copies(&states, &receipts), report).await?;
         }
-        let mut states = self.parts.events.states(&ids(events)).await?;
         if !report.dry_run {
             for ids in batches(states.drain(..).map(|state| (state.event.id, state.bytes))) {
                 states.extend(self.writes.erase(&ids, self.now()).await?);
@@ -124,16 +124,17 @@ impl Operations {
         Ok(())
     }
 
-    async fn discard(&self, kept: Vec<Weighed>, report: &mut Erased) -> Result<(), OperationError> {
+    async fn delete_kept(&self, kept: Vec<Weighed>, report: &mut Erased) -> Result<(), OperationError> {
         for ids in batches(kept) {
-            report.kept_rejections += if report.dry_run { ids.len() as u64 } else { self.writes.discard(&ids).await? };
+            report.kept_rejections +=
+                if report.dry_run { ids.len() as u64 } else { self.writes.delete_kept(&ids).await? };
         }
         Ok(())
     }
 }
 
-fn ids(events: &[Event]) -> Vec<Id> {
-    events.iter().map(|event| event.id).collect()
+fn ids(events: &[EventState]) -> Vec<Id> {
+    events.iter().map(Keyed::key).collect()
 }
 
 impl fmt::Display for Erased {

@@ -1,5 +1,6 @@
 //! The operators' use cases. The commands, the admin API and the console all go through [`Operations`].
 
+mod discard;
 mod erase;
 mod explain;
 mod findings;
@@ -7,6 +8,7 @@ mod overview;
 mod queries;
 mod recover;
 mod replay;
+mod stranded;
 mod walk;
 mod writes;
 
@@ -23,10 +25,12 @@ use hookproof_domain::{
 
 use self::writes::Writes;
 pub use self::{
+    discard::Discarded,
     erase::Erased,
     findings::{Finding, Findings, RejectionRun, Stuck, Urgency},
     recover::Recovered,
     replay::Replayed,
+    stranded::Stranded,
     writes::OperationsWriter,
 };
 use crate::{

@@ -39,8 +39,9 @@ impl Operations {
         for (source, counts) in totals {
             let filter = ReceiptFilter { source: Some(source.clone()), ..ReceiptFilter::default() };
             let last_receipt = self.parts.receipts.list(&filter, Paging { limit: 1, cursor: None }).await?.pop();
-            let backlog = backlogs.remove(&source).unwrap_or_default();
-            sources.push(SourceOverview { source, counts, backlog, last_receipt });
+            let consumers = backlogs.remove(&source).unwrap_or_default();
+            let backlog = consumers.values().copied().sum();
+            sources.push(SourceOverview { source, counts, backlog, consumers, last_receipt });
         }
         let buckets = buckets.into_iter().map(|(start, counts)| Bucket { start, counts }).collect();
         let last_cleanup = self.last_cleanup().await?;

@@ -7,7 +7,8 @@ use hookproof_domain::{
     clock::Timestamp,
     event::Event,
     history::{
-        Backlog, EventBody, EventDetail, EventFilter, EventState, Grouping, Page, Paging, ReceiptFilter, StatsRow,
+        Backlog, DeliveryRecord, EventBody, EventDetail, EventFilter, EventState, Grouping, Page, Paging,
+        ReceiptFilter, StatsRow,
     },
     id::Id,
     receipt::Receipt,
@@ -22,9 +23,10 @@ impl Operations {
         Ok(paging.cut(self.parts.receipts.list(filter, paging.with_lookahead()).await?))
     }
 
-    /// A page of events.
+    /// A page of events, as the filter's consumer has them if it names one.
     pub async fn events(&self, filter: &EventFilter, paging: Paging) -> Result<Page<Event>, OperationError> {
-        Ok(paging.cut(self.parts.events.list(filter, paging.with_lookahead()).await?))
+        let Page { items, next } = self.event_states(filter, paging).await?;
+        Ok(Page { items: items.iter().map(|state| state.described(filter.consumer.as_deref())).collect(), next })
     }
 
     /// The newest `limit` receipts, or all, a page at a time. If the last page has a `next`, the limit cut the list.
@@ -75,19 +77,28 @@ impl Operations {
         })
     }
 
-    /// One event, with its receipts and attempts.
+    /// One event, with its deliveries, receipts and attempts.
     pub async fn event(&self, id: Id) -> Result<EventDetail, OperationError> {
-        let EventState { event, due_at, has_body, .. } = self.state(id).await?;
+        let state = self.state(id).await?;
+        let event = state.described(None);
         let source = Some(event.source.clone());
         let event_id = Some(event.event_id.clone());
         let filter = ReceiptFilter { source, event_id, ..ReceiptFilter::default() };
         let Page { items: mut receipts, next } = self.receipts(&filter, LARGEST_PAGE).await?;
-        if !receipts.iter().any(|receipt| receipt.request_id == id) {
-            receipts.extend(self.parts.receipts.find(&[id]).await?);
+        if !receipts.iter().any(|receipt| receipt.request_id == event.request_id) {
+            receipts.extend(self.parts.receipts.find(&[event.request_id]).await?);
         }
         receipts.sort_unstable_by_key(|receipt| receipt.request_id);
-        let attempt_history = self.parts.events.attempts(id).await?;
-        Ok(EventDetail { event, due_at, has_body, receipts, more_receipts: next.is_some(), attempt_history })
+        let record = |delivery| DeliveryRecord::new(delivery, event.received_at);
+        Ok(EventDetail {
+            due_at: state.delivery(None).and_then(|delivery| record(delivery).due_at),
+            deliveries: state.deliveries.iter().map(record).collect(),
+            has_body: !self.parts.events.with_body(&[id]).await?.is_empty(),
+            attempt_history: self.parts.events.attempts(id).await?,
+            more_receipts: next.is_some(),
+            receipts,
+            event,
+        })
     }
 
     /// An event's exact bytes.
@@ -99,11 +110,15 @@ impl Operations {
         Err(OperationError::Gone(format!("the body of the event {id} {fate}")))
     }
 
-    /// The unfinished events of every configured source, and of any other that has some.
-    pub async fn backlog(&self) -> Result<BTreeMap<String, Backlog>, OperationError> {
-        let mut backlogs = self.parts.events.backlog().await?;
+    /// By source and consumer, the unfinished deliveries of each that is configured, and of any other that has some.
+    pub async fn backlog(&self) -> Result<BTreeMap<String, BTreeMap<String, Backlog>>, OperationError> {
+        let mut backlogs = BTreeMap::<_, BTreeMap<_, _>>::new();
         for source in self.sources().iter() {
-            backlogs.entry(source.name.to_string()).or_default();
+            let idle = source.consumers.iter().map(|consumer| (consumer.name.to_string(), Backlog::default()));
+            backlogs.insert(source.name.to_string(), idle.collect());
+        }
+        for (queue, backlog) in self.parts.events.backlog().await? {
+            backlogs.entry(queue.source.to_string()).or_default().insert(queue.consumer.to_string(), backlog);
         }
         Ok(backlogs)
     }
@@ -113,8 +128,16 @@ impl Operations {
         Ok(self.parts.receipts.last_cleanup().await?)
     }
 
+    pub(super) async fn event_states(
+        &self,
+        filter: &EventFilter,
+        paging: Paging,
+    ) -> Result<Page<EventState>, OperationError> {
+        Ok(paging.cut(self.parts.events.list(filter, paging.with_lookahead()).await?))
+    }
+
     async fn state(&self, id: Id) -> Result<EventState, OperationError> {
-        let state = self.parts.events.states(&[id]).await?.pop();
+        let state = self.parts.events.find(&[id], &EventFilter::default()).await?.pop();
         state.ok_or_else(|| OperationError::NotFound(format!("no event has the id {id}")))
     }
 }

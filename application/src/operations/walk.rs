@@ -1,8 +1,7 @@
 //! Going through the events of a selection, a batch at a time.
 
 use hookproof_domain::{
-    event::Event,
-    history::{Paging, Selection},
+    history::{EventState, Paging, Selection},
     id::Id,
     store::{Failure, StoreError},
 };
@@ -20,7 +19,7 @@ pub(super) struct Walk<'a> {
     paging: Option<Paging>,
 }
 
-const BATCH: usize = 512;
+pub(super) const BATCH: usize = 512;
 
 impl<'a> Walk<'a> {
     pub(super) fn new(operations: &'a Operations, selection: &'a Selection) -> Self {
@@ -28,12 +27,12 @@ impl<'a> Walk<'a> {
         Self { operations, selection, ids: selection.ids.rchunks(BATCH), paging }
     }
 
-    pub(super) async fn next(&mut self) -> Result<Option<Vec<Event>>, OperationError> {
+    pub(super) async fn next(&mut self) -> Result<Option<Vec<EventState>>, OperationError> {
         if let Some(ids) = self.ids.next() {
             return Ok(Some(self.operations.parts.events.find(ids, &self.selection.filter).await?));
         }
         let Some(paging) = self.paging else { return Ok(None) };
-        let page = self.operations.events(&self.selection.filter, paging).await?;
+        let page = self.operations.event_states(&self.selection.filter, paging).await?;
         self.paging = page.next.map(|cursor| Paging { cursor: Some(cursor), ..paging });
         Ok(Some(page.items))
     }

@@ -5,9 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    event::EventStatus,
     gateway::GatewayError,
-    history::{EventEditor, EventState},
+    history::{Changes, EventEditor, EventFilter, EventState, Replay, Verdicts},
     id::Id,
     inbox::Handling,
     store::{StoreError, Transactions},
@@ -15,6 +14,8 @@ use hookproof_domain::{
 };
 
 use crate::{
+    arrivals::Arrivals,
+    delivery::DeliveryStore,
     receive::{Entry, Recorder},
     transact::transact,
 };
@@ -25,23 +26,28 @@ pub struct OperationsWriter<Tx> {
     pub transactions: Arc<dyn Transactions<Tx>>,
     /// Stores recovered events, as intake does, and holds the kept rejections.
     pub recorder: Arc<Recorder<Tx>>,
-    /// Replays and erases.
+    /// Locks and erases events.
     pub editor: Arc<dyn EventEditor<Tx>>,
+    /// Saves their deliveries.
+    pub deliveries: Arc<DeliveryStore<Tx>>,
+    /// Is told of deliveries that have become due.
+    pub arrivals: Arrivals,
 }
 
 /// [`OperationsWriter`] without its type of transaction.
 #[async_trait]
 pub(super) trait Writes: Send + Sync {
-    /// Replays those that can be, and returns the state that each was in. It leaves out those that have moved on from
-    /// the `statuses`, if any, by which they were selected.
-    async fn replay(&self, ids: &[Id], statuses: &[EventStatus], now: Timestamp)
-    -> Result<Vec<EventState>, StoreError>;
+    /// Replays those that can be. It leaves out those that the replay no longer selects.
+    async fn replay(&self, ids: &[Id], replay: &Replay, now: Timestamp) -> Result<Verdicts, StoreError>;
+
+    /// Discards what the filter means of these events. It leaves out those that it no longer selects.
+    async fn discard(&self, ids: &[Id], filter: &EventFilter, now: Timestamp) -> Result<Verdicts, StoreError>;
 
     /// Erases the events, and returns the state that each was in.
     async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError>;
 
     /// Deletes kept rejections, and returns how many were still there.
-    async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError>;
+    async fn delete_kept(&self, ids: &[Id]) -> Result<u64, StoreError>;
 
     /// Steps 1 to 3, by the service that [`Self::recover`] goes on with.
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError>;
@@ -59,33 +65,41 @@ pub(super) struct Verified {
 
 #[async_trait]
 impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
-    async fn replay(
-        &self,
-        ids: &[Id],
-        statuses: &[EventStatus],
-        now: Timestamp,
-    ) -> Result<Vec<EventState>, StoreError> {
-        transact(&*self.transactions, |transaction| async move {
-            let mut states = self.editor.lock(&transaction, ids).await?;
-            states.retain(|state| statuses.is_empty() || statuses.contains(&state.event.status));
-            let ids = ids_where(&states, |state| state.obstacle().is_none());
-            self.editor.requeue(&transaction, &ids, now).await?;
-            Ok(states)
+    async fn replay(&self, ids: &[Id], replay: &Replay, now: Timestamp) -> Result<Verdicts, StoreError> {
+        self.change(|transaction| async move {
+            let states = self.editor.lock(&transaction, ids).await?;
+            let with_body = self.editor.with_body(&transaction, ids).await?;
+            let mut changes = Changes::default();
+            Ok((replay.apply(&states, &with_body, &self.recorder.sources, now, &mut changes), changes))
+        })
+        .await
+    }
+
+    async fn discard(&self, ids: &[Id], filter: &EventFilter, now: Timestamp) -> Result<Verdicts, StoreError> {
+        self.change(|transaction| async move {
+            let states = self.editor.lock(&transaction, ids).await?;
+            let mut changes = Changes::default();
+            Ok((changes.discard(&states, filter, now), changes))
         })
         .await
     }
 
     async fn erase(&self, ids: &[Id], now: Timestamp) -> Result<Vec<EventState>, StoreError> {
-        transact(&*self.transactions, |transaction| async move {
+        self.change(|transaction| async move {
             let states = self.editor.lock(&transaction, ids).await?;
-            let ids = ids_where(&states, |state| state.event.erased_at.is_none());
-            self.editor.erase(&transaction, &ids, now).await?;
-            Ok(states)
+            let mut changes = Changes::default();
+            let mut erased = Vec::new();
+            for state in states.iter().filter(|state| state.event.erased_at.is_none()) {
+                changes.erase(state, now);
+                erased.push(state.event.id);
+            }
+            self.editor.erase(&transaction, &erased, now).await?;
+            Ok((states, changes))
         })
         .await
     }
 
-    async fn discard(&self, ids: &[Id]) -> Result<u64, StoreError> {
+    async fn delete_kept(&self, ids: &[Id]) -> Result<u64, StoreError> {
         transact(&*self.transactions, |transaction| async move {
             Ok(self.recorder.kept.remove(&transaction, ids).await?.len() as u64)
         })
@@ -110,6 +124,22 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
     }
 }
 
-fn ids_where(states: &[EventState], wanted: impl Fn(&EventState) -> bool) -> Vec<Id> {
-    states.iter().filter(|state| wanted(state)).map(|state| state.event.id).collect()
+impl<Tx: Clone + Send + Sync> OperationsWriter<Tx> {
+    /// Saves the changes that `decide` comes to, in its transaction, and wakes the consumers that may have work now.
+    async fn change<T, Decided>(&self, decide: impl Fn(Tx) -> Decided) -> Result<T, StoreError>
+    where
+        Decided: Future<Output = Result<(T, Changes), StoreError>>,
+    {
+        let decide = &decide;
+        let (value, changes) = transact(&*self.transactions, |transaction| async move {
+            let (value, mut changes) = decide(transaction.clone()).await?;
+            self.editor.add_deliveries(&transaction, &changes.added).await?;
+            self.deliveries.save(&transaction, changes.changed.iter_mut().collect(), &changes.attempts).await?;
+            Ok((value, changes))
+        })
+        .await?;
+        let queues: BTreeSet<_> = changes.changed.iter().chain(&changes.added).map(|state| &state.queue).collect();
+        queues.into_iter().for_each(|queue| self.arrivals.wake(queue));
+        Ok(value)
+    }
 }

@@ -1,8 +1,9 @@
-//! What a replay, an erasure or a recovery applies to.
+//! What a replay, a discard, an erasure or a recovery applies to.
 
 use chrono::TimeDelta;
 use hookproof_domain::{
-    history::{Erasure, EventFilter, Needle, Period, Recovery, Selection},
+    consumer::ConsumerName,
+    history::{Erasure, EventFilter, Needle, Period, Recovery, Replay, Selection},
     id::Id,
     source::SourceName,
 };
@@ -14,6 +15,11 @@ const BODY_CONTAINS: Parameter = Parameter::new(
     "body_contains",
     Form::Text,
     "A text in the body, in exactly this letter case; also found where JSON or a form has escaped it",
+);
+const FROM: Parameter = Parameter::new(
+    "from",
+    Form::Name,
+    "Move this consumer's unfinished deliveries: the consumer that is named gets their events, and they are discarded",
 );
 const SOURCE: Parameter =
     Parameter::new("source", Form::RequiredName, "The source that verifies the requests and gets their events");
@@ -33,6 +39,12 @@ impl FromParams for Selection {
         let accepted = "hookproof's own ids, as the list of events shows them; a sender's id is an `event_id`";
         let ids = params.list(IDS, accepted, |text| text.parse().ok().map(|id: Id| [id]))?;
         Ok(Self { ids, filter: EventFilter::take(params)? })
+    }
+}
+
+impl FromParams for Replay {
+    fn take(params: &mut Params) -> Result<Self, BadFilter> {
+        Ok(Self { selection: Selection::take(params)?, from: params.label(FROM, ConsumerName::MAX_BYTES)? })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The filters of receipts and of events.
 
 use hookproof_domain::{
+    consumer::ConsumerName,
     event::EventStatus,
     history::{EventFilter, Period, ReceiptFilter, is_rejection},
     receipt::Outcome,
@@ -25,8 +26,17 @@ const EVENT_ID: Parameter = Parameter::new("event_id", Form::Text, "The sender's
 const DELIVERY_ID: Parameter = Parameter::new("delivery_id", Form::Text, "The sender's id for the delivery");
 const TRACE_ID: Parameter = Parameter::new("trace_id", Form::Text, "The sender's trace id");
 const EVENT_SOURCE: Parameter = Parameter::new("source", Form::Name, "The source that sent the event");
-const STATUS: Parameter =
-    Parameter::new("status", Form::List, "pending, processing, completed or dead, with commas between");
+const STATUS: Parameter = Parameter::new(
+    "status",
+    Form::List,
+    "pending, processing, completed, dead, discarded or ignored, with commas between",
+);
+const CONSUMER: Parameter = Parameter::new(
+    "consumer",
+    Form::Name,
+    "The consumer whose delivery is meant; to it, an event that it never had is `ignored`",
+);
+const REQUEST_ID: Parameter = Parameter::new("request_id", Form::Text, "The id of the receipt that accepted the event");
 const TYPE: Parameter = Parameter::new("type", Form::Text, "The event's type");
 const SUBJECT: Parameter = Parameter::new("subject", Form::Text, "Whom or what the event is about");
 
@@ -52,10 +62,12 @@ impl FromParams for EventFilter {
         let status = |text: &str| text.parse().ok().map(|status: EventStatus| [status]);
         Ok(Self {
             source: params.label(EVENT_SOURCE, SourceName::MAX_BYTES)?,
+            consumer: params.label(CONSUMER, ConsumerName::MAX_BYTES)?,
             statuses: params.list(STATUS, &one_of(EventStatus::VARIANTS), status)?,
             event_type: params.label(TYPE, LABEL_BYTES)?,
             event_id: params.label(EVENT_ID, EVENT_ID_BYTES)?,
             subject: params.label(SUBJECT, LABEL_BYTES)?,
+            request_id: params.one(REQUEST_ID, "a receipt's `request_id`", |text| text.parse().ok())?,
             period: Period::take(params)?,
         })
     }

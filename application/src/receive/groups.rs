@@ -106,13 +106,14 @@ impl<Tx: Clone + Send + Sync + 'static> Groups<Tx> {
 
     async fn write(self: Arc<Self>, group: Vec<Job>) {
         let requests = group.len();
+        let places = group.iter().map(|(entry, _)| entry.places()).sum();
         let started = Instant::now();
         // A panic must not leave the writer counted for good.
         let answers = std::panic::AssertUnwindSafe(self.writer.write(group));
         _ = futures_util::FutureExt::catch_unwind(answers).await;
 
         let mut state = self.state.lock();
-        state.line.pace.note(requests, started.elapsed());
+        state.line.pace.note(places, started.elapsed());
         state.writers -= 1;
         state.writing -= requests;
         state.crowd -= state.crowd.div_ceil(16);

@@ -3,7 +3,7 @@
 use std::{net::IpAddr, slice, sync::Arc, time::Instant};
 
 use hookproof_domain::{
-    inbox::Handling,
+    inbox::{Handling, inline_delivery},
     queue::Delivery,
     request::WebhookRequest,
     service::{Admitted, VerifyError},
@@ -29,7 +29,7 @@ pub struct InlineCall<'a> {
     /// The sender's address.
     pub client_ip: Option<IpAddr>,
     /// Whether a retry gets its event if that is still pending, as one is that was recovered or came by another
-    /// route. Where the source has no queued handler, nobody else might ever take it.
+    /// route. Where `default` has no queued handler, nobody else might ever take it.
     pub takes_pending: bool,
 }
 
@@ -159,7 +159,7 @@ async fn unhandled<Tx>(
 ) -> Result<Option<Delivery>, StoreError> {
     let receipt = entry.receipt();
     match (admitted, entry.verification.reception()) {
-        ([new], _) => Ok(Some(Delivery::new(Handling::Inline.event(new), new.content().clone()))),
+        ([new], _) => Ok(Some(inline_delivery(new))),
         (_, Reception::Duplicate { event_id }) if takes_pending => {
             recorder.inbox.take_pending(transaction, &receipt.source, event_id, receipt.received_at).await
         }

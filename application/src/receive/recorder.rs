@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use hookproof_domain::{
     clock::Timestamp,
-    inbox::{Handling, Inbox},
+    inbox::{Handling, Inbox, Routed},
     kept_rejection::KeptRejectionRepository,
     service::{Admitted, WebhookVerificationDomainService},
+    source::Sources,
     store::StoreError,
 };
 
@@ -16,6 +17,8 @@ use super::entry::Entry;
 ///
 /// Contended rows are always locked in one order: nonces, identities, shared receipts.
 pub struct Recorder<Tx> {
+    /// The configured sources, whose consumers get the events.
+    pub sources: Sources,
     /// Verifies, and writes the receipts.
     pub service: WebhookVerificationDomainService<Tx>,
     /// Takes the events.
@@ -47,7 +50,9 @@ impl<Tx: Send + Sync> Recorder<Tx> {
         admitted: &[Admitted],
         handling: Handling,
     ) -> Result<(), StoreError> {
-        self.inbox.store(transaction, admitted, handling).await?;
+        let consumers = |new: &Admitted| self.sources.get(new.source().as_str()).map_or(&[][..], |it| &it.consumers);
+        let routed: Vec<_> = admitted.iter().map(|new| Routed::new(new, consumers(new), handling)).collect();
+        self.inbox.store(transaction, &routed).await?;
         let kept: Vec<_> = entries.iter().filter_map(|entry| entry.kept.as_deref()).collect();
         self.kept.insert(transaction, &kept).await
     }

@@ -101,7 +101,7 @@ impl<Tx: Clone + Send + Sync + 'static> Writer<Tx> {
                 Failure::Taken => std::mem::take(&mut hopes),
                 Failure::Conflict => failures < CONFLICT_ATTEMPTS,
                 Failure::Unavailable => failures < 2,
-                Failure::InDoubt | Failure::Refused => false,
+                _ => false,
             };
             if !may_pass || entries.iter().all(Entry::is_late) {
                 return Err(error);

@@ -1,7 +1,7 @@
 //! Which receipts or events are meant. A record must meet every condition that is set.
 
 use super::Period;
-use crate::{event::EventStatus, receipt::Outcome};
+use crate::{event::EventStatus, id::Id, receipt::Outcome};
 
 /// Selects receipts. Texts are compared as bytes, in their stored form.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,7 +25,9 @@ pub struct ReceiptFilter {
 pub struct EventFilter {
     /// The source.
     pub source: Option<String>,
-    /// Any of these statuses; all, if it is empty.
+    /// The consumer whose delivery is looked at. To it, an event that it never had is ignored.
+    pub consumer: Option<String>,
+    /// Any of these statuses. If it is empty: all or, with a consumer, all but ignored.
     pub statuses: Vec<EventStatus>,
     /// The event's type.
     pub event_type: Option<String>,
@@ -33,8 +35,20 @@ pub struct EventFilter {
     pub event_id: Option<String>,
     /// Whom or what the event is about.
     pub subject: Option<String>,
+    /// The receipt that accepted the event.
+    pub request_id: Option<Id>,
     /// When the event was accepted.
     pub period: Period,
+}
+
+impl EventFilter {
+    /// Whether it selects an event that has this status, for its consumer if it names one.
+    pub fn takes(&self, status: EventStatus) -> bool {
+        match self.statuses.is_empty() {
+            true => self.consumer.is_none() || status != EventStatus::Ignored,
+            false => self.statuses.contains(&status),
+        }
+    }
 }
 
 /// Whether the sender was told that its request failed.

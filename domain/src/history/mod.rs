@@ -1,5 +1,7 @@
 //! What operators ask about receipts and events, the answers they get, and the ports that give them.
 
+mod changes;
+mod event_state;
 mod filter;
 mod overview;
 mod page;
@@ -7,17 +9,21 @@ mod period;
 mod ports;
 mod records;
 mod recovery;
+mod replay;
 mod selection;
 mod stats;
 
 pub use self::{
+    changes::{Changes, Obstacle, Verdicts},
+    event_state::EventState,
     filter::{EventFilter, ReceiptFilter, is_rejection},
     overview::{Backlog, Bucket, Overview, SourceOverview, Tally, Window, floor_time},
     page::{Keyed, Page, Paging},
     period::Period,
     ports::{EventEditor, EventHistory, ReceiptHistory, TallyRepository},
-    records::{AttemptRecord, EventBody, EventDetail, EventState, Obstacle},
+    records::{AttemptRecord, DeliveryRecord, EventBody, EventDetail},
     recovery::Recovery,
+    replay::Replay,
     selection::{Erasure, Needle, Selection, claimed_subject},
     stats::{Dimension, Grouping, StatsRow},
 };

@@ -67,13 +67,15 @@ pub struct SourceOverview {
     pub source: String,
     /// Its requests in the window, by outcome.
     pub counts: BTreeMap<Outcome, u64>,
-    /// Its unfinished events.
+    /// Its unfinished deliveries.
     pub backlog: Backlog,
+    /// The same for each of its consumers, and for any former one that has some.
+    pub consumers: BTreeMap<String, Backlog>,
     /// Its latest receipt, however old.
     pub last_receipt: Option<Receipt>,
 }
 
-/// A source's events that are not completed.
+/// Deliveries that are not finished.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Backlog {
     /// How many wait for an attempt.
@@ -103,6 +105,17 @@ pub struct Tally {
 /// The start of the step in which `at` lies.
 pub fn floor_time(at: Timestamp, step: TimeDelta) -> Timestamp {
     at.duration_trunc(step).unwrap_or(at)
+}
+
+impl std::iter::Sum for Backlog {
+    fn sum<Backlogs: Iterator<Item = Self>>(backlogs: Backlogs) -> Self {
+        backlogs.fold(Self::default(), |sum, next| Self {
+            pending: sum.pending + next.pending,
+            processing: sum.processing + next.processing,
+            dead: sum.dead + next.dead,
+            oldest_waiting_at: sum.oldest_waiting_at.into_iter().chain(next.oldest_waiting_at).min(),
+        })
+    }
 }
 
 impl Window {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{event::Event, id::Id, receipt::Receipt};
+use crate::{id::Id, receipt::Receipt};
 
 /// Which page is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,11 +57,5 @@ impl Default for Paging {
 impl Keyed for Receipt {
     fn key(&self) -> Id {
         self.request_id
-    }
-}
-
-impl Keyed for Event {
-    fn key(&self) -> Id {
-        self.id
     }
 }

@@ -11,7 +11,14 @@ use super::{
     AttemptRecord, Backlog, EventBody, EventFilter, EventState, Grouping, Needle, Paging, Period, ReceiptFilter,
     StatsRow, Tally,
 };
-use crate::{clock::Timestamp, event::Event, id::Id, identity::Identity, receipt::Receipt, store::StoreError};
+use crate::{
+    clock::Timestamp,
+    id::Id,
+    identity::Identity,
+    queue::{DeliveryState, QueueName},
+    receipt::Receipt,
+    store::StoreError,
+};
 
 /// Reads the receipt log.
 #[async_trait]
@@ -42,15 +49,15 @@ pub trait ReceiptHistory: Send + Sync {
 #[async_trait]
 pub trait EventHistory: Send + Sync {
     /// The newest matches below the cursor.
-    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<Event>, StoreError>;
+    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<EventState>, StoreError>;
 
     /// Those of these events that exist and match, newest first.
-    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<Event>, StoreError>;
+    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<EventState>, StoreError>;
 
-    /// The state of those of these events that exist.
-    async fn states(&self, ids: &[Id]) -> Result<Vec<EventState>, StoreError>;
+    /// Those of these events whose body is still stored.
+    async fn with_body(&self, ids: &[Id]) -> Result<BTreeSet<Id>, StoreError>;
 
-    /// The event's attempts, oldest first.
+    /// The event's attempts by consumer, oldest first.
     async fn attempts(&self, id: Id) -> Result<Vec<AttemptRecord>, StoreError>;
 
     /// The event's content, unless it was erased or has expired.
@@ -62,20 +69,23 @@ pub trait EventHistory: Send + Sync {
     /// Those of these identities that have an event.
     async fn taken(&self, identities: &[Identity]) -> Result<BTreeSet<Identity>, StoreError>;
 
-    /// The unfinished events of each source that has any. Completed events add nothing to its cost.
-    async fn backlog(&self) -> Result<BTreeMap<String, Backlog>, StoreError>;
+    /// The unfinished deliveries of each queue that has any. Finished ones add nothing to its cost.
+    async fn backlog(&self) -> Result<BTreeMap<QueueName, Backlog>, StoreError>;
 }
 
 /// Changes events on an operator's word.
 #[async_trait]
 pub trait EventEditor<Tx>: Send + Sync {
-    /// Locks those of these events that exist. Their state holds until the transaction ends, bodies included.
+    /// Locks those of these events that exist, and their deliveries. Their bodies stay until the transaction ends.
     async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<EventState>, StoreError>;
 
-    /// Makes locked events due at `now`, with their earlier attempts no longer counted against them.
-    async fn requeue(&self, transaction: &Tx, ids: &[Id], now: Timestamp) -> Result<(), StoreError>;
+    /// Those of these events whose body is still stored.
+    async fn with_body(&self, transaction: &Tx, ids: &[Id]) -> Result<BTreeSet<Id>, StoreError>;
 
-    /// Deletes the content of locked events, and completes them: no lease on them holds any longer.
+    /// Stores new deliveries of locked events.
+    async fn add_deliveries(&self, transaction: &Tx, deliveries: &[DeliveryState]) -> Result<(), StoreError>;
+
+    /// Deletes the content of locked events, their subjects and the errors of their attempts.
     async fn erase(&self, transaction: &Tx, ids: &[Id], now: Timestamp) -> Result<(), StoreError>;
 }
 

@@ -7,11 +7,12 @@ use utoipa::ToSchema;
 use crate::{
     clock::Timestamp,
     event::{Event, EventStatus},
+    queue::{AT_ONCE, DeliveryState},
     receipt::Receipt,
     request::Headers,
 };
 
-/// An event with its receipts and attempts.
+/// An event with its deliveries, receipts and attempts.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct EventDetail {
     /// The event.
@@ -22,32 +23,45 @@ pub struct EventDetail {
     pub due_at: Option<Timestamp>,
     /// Whether its body is still stored.
     pub has_body: bool,
+    /// One for each consumer that has had it or will, in order of name.
+    pub deliveries: Vec<DeliveryRecord>,
     /// The receipt that accepted it and all that name its source and event id, oldest first.
     pub receipts: Vec<Receipt>,
     /// Whether there are too many receipts to give them all; then the accepting one and the newest are given.
     pub more_receipts: bool,
-    /// The attempts that have ended, oldest first.
+    /// The attempts that have ended, by consumer, oldest first.
     pub attempt_history: Vec<AttemptRecord>,
 }
 
-/// An event, and what only the store knows of it.
-#[derive(Debug, Clone)]
-pub struct EventState {
-    /// The event.
-    pub event: Event,
+/// How far an event has got with one consumer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = Delivery)]
+pub struct DeliveryRecord {
+    /// The consumer.
+    pub consumer: String,
+    /// How far it has got.
+    pub status: EventStatus,
+    /// How often it has been handed out.
+    pub attempts: u32,
+    /// Why the latest failed attempt failed.
+    pub last_error: Option<String>,
     /// When it is next handed out, or when its lease ends.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub due_at: Option<Timestamp>,
-    /// Whether its body is still stored.
-    pub has_body: bool,
-    /// The size of its body and headers when it was stored.
-    pub bytes: u64,
+    /// When it was completed.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub processed_at: Option<Timestamp>,
+    /// Whether it has been put in line behind an earlier event of its subject.
+    pub held_back: bool,
 }
 
 /// One attempt to hand an event on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 #[schema(as = Attempt)]
 pub struct AttemptRecord {
-    /// Its number, from 1.
+    /// The consumer.
+    pub consumer: String,
+    /// Its number for that consumer, from 1.
     pub attempt: u32,
     /// When the event was handed out.
     #[schema(value_type = String, format = DateTime)]
@@ -72,26 +86,17 @@ pub struct EventBody {
     pub bytes: Bytes,
 }
 
-/// Why an event cannot be replayed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Obstacle {
-    /// It was erased.
-    Erased,
-    /// Cleanup has deleted its body.
-    NoBody,
-    /// A consumer holds it.
-    Processing,
-}
-
-impl EventState {
-    /// Why the event cannot be replayed, if it cannot.
-    pub fn obstacle(&self) -> Option<Obstacle> {
-        if self.event.erased_at.is_some() {
-            Some(Obstacle::Erased)
-        } else if !self.has_body {
-            Some(Obstacle::NoBody)
-        } else {
-            (self.event.status == EventStatus::Processing).then_some(Obstacle::Processing)
+impl DeliveryRecord {
+    /// The delivery of an event that was accepted at `received_at`.
+    pub fn new(state: &DeliveryState, received_at: Timestamp) -> Self {
+        Self {
+            consumer: state.queue.consumer.to_string(),
+            status: state.status,
+            attempts: state.attempts,
+            last_error: state.last_error.clone(),
+            due_at: state.due_at.map(|at| if at == AT_ONCE { received_at } else { at }),
+            processed_at: state.processed_at,
+            held_back: state.place.behind().is_some(),
         }
     }
 }

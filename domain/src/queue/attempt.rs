@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{clock::Timestamp, id::Id, text};
+use super::DeliveryKey;
+use crate::{clock::Timestamp, text};
 
 /// How a consumer ends its lease.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     /// The event is handled.
     Completed,
-    /// It failed. If it has attempts left, it returns after the given wait, or else after its source's next delay.
+    /// It failed. If it has attempts left, it returns after the given wait, or else after its consumer's next delay.
     Failed(Fault, Option<Duration>),
-    /// It failed. If it has attempts left, it returns after its source's next delay, but not before the given wait.
+    /// It failed. If it has attempts left, it returns after its consumer's next delay, but not before the given wait.
     Postponed(Fault, Duration),
     /// It failed, and would fail again.
     GaveUp(Fault),
@@ -33,8 +34,8 @@ pub struct Fault {
 /// The record of an attempt that has ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Attempt {
-    /// The event.
-    pub event: Id,
+    /// The delivery.
+    pub delivery: DeliveryKey,
     /// Which of its attempts, from 1.
     pub number: u32,
     /// When the event was leased.
@@ -61,6 +62,8 @@ pub enum AttemptResult {
     Dead,
     /// It failed, and does not count.
     Deferred,
+    /// The delivery was discarded, or its event erased, before the consumer answered.
+    Discarded,
 }
 
 impl Ending {

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use serde::Deserialize;
 
 use crate::{
+    consumer::ConsumerName,
     content::Content,
     event::Event,
     gzip::{self, GzipError},
@@ -20,14 +21,20 @@ const INFLATED_BYTES: usize = 32 << 20;
 #[derive(Clone)]
 pub struct Delivery {
     event: Event,
+    consumer: ConsumerName,
     content: Content,
     inflated: OnceLock<Result<Bytes, GzipError>>,
 }
 
 impl Delivery {
     /// Puts the parts together.
-    pub fn new(event: Event, content: Content) -> Self {
-        Self { event, content, inflated: OnceLock::new() }
+    pub fn new(event: Event, consumer: ConsumerName, content: Content) -> Self {
+        Self { event, consumer, content, inflated: OnceLock::new() }
+    }
+
+    /// The name of the consumer that it is handed to.
+    pub fn consumer(&self) -> &str {
+        self.consumer.as_str()
     }
 
     /// The request's kept headers, without signatures and credentials. Most schemes do not sign them.

@@ -5,18 +5,19 @@ use std::{fmt, str::FromStr};
 use base64::{Engine, display::Base64Display, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::DateTime;
 
-use crate::{clock::Timestamp, id::Id};
+use super::DeliveryKey;
+use crate::{clock::Timestamp, consumer::ConsumerName, id::Id};
 
-/// Names one attempt at one event. A later attempt has a higher number, so a late worker's lease matches nothing.
+/// Names one attempt at one delivery. A later attempt has a higher number, so a late worker's lease matches nothing.
 ///
 /// As text it is opaque, and any instance can take it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lease {
-    /// The event.
-    pub event: Id,
+    /// The delivery.
+    pub delivery: DeliveryKey,
     /// The attempt's number.
     pub attempt: u32,
-    /// When the event had become due.
+    /// When the delivery had become due.
     pub due_at: Timestamp,
     /// When the lease began.
     pub since: Timestamp,
@@ -30,11 +31,15 @@ pub struct InvalidLease;
 impl Lease {
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let time = |bytes: &[u8]| DateTime::from_timestamp_micros(i64::from_be_bytes(bytes.try_into().ok()?));
+        let consumer = match bytes.get(36..)? {
+            [] => ConsumerName::default(),
+            name => str::from_utf8(name).ok()?.parse().ok()?,
+        };
         Some(Self {
-            event: Id::from_slice(bytes.get(..16)?).ok()?,
+            delivery: DeliveryKey { consumer, event: Id::from_slice(bytes.get(..16)?).ok()? },
             attempt: u32::from_be_bytes(bytes.get(16..20)?.try_into().ok()?),
             due_at: time(bytes.get(20..28)?)?,
-            since: time(bytes.get(28..)?)?,
+            since: time(bytes.get(28..36)?)?,
         })
     }
 }
@@ -42,7 +47,9 @@ impl Lease {
 impl fmt::Display for Lease {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [due_at, since] = [self.due_at, self.since].map(|time| time.timestamp_micros().to_be_bytes());
-        let bytes = [&self.event.as_bytes()[..], &self.attempt.to_be_bytes(), &due_at, &since].concat();
+        let DeliveryKey { consumer, event } = &self.delivery;
+        let consumer = if consumer.is_default() { "" } else { consumer.as_str() };
+        let bytes = [&event.as_bytes()[..], &self.attempt.to_be_bytes(), &due_at, &since, consumer.as_bytes()].concat();
         Base64Display::new(&bytes, &BASE64_URL_SAFE_NO_PAD).fmt(formatter)
     }
 }
@@ -64,9 +71,16 @@ mod tests {
     #[test]
     fn a_lease_reads_back_and_no_part_of_it_does() {
         let since = DateTime::from_timestamp_micros(1_800_000_000_123_456).unwrap();
-        let lease = Lease { event: Id::new(since), attempt: 7, due_at: since - TimeDelta::seconds(3), since };
-        let text = lease.to_string();
-        assert_eq!(text.parse::<Lease>().unwrap(), lease);
+        let lease = |consumer: &str| Lease {
+            delivery: DeliveryKey { consumer: consumer.parse().unwrap(), event: Id::new(since) },
+            attempt: 7,
+            due_at: since - TimeDelta::seconds(3),
+            since,
+        };
+        for lease in [lease("default"), lease("crm")] {
+            assert_eq!(lease.to_string().parse::<Lease>().unwrap(), lease);
+        }
+        let text = lease("default").to_string();
         assert!((0..text.len()).all(|end| text[..end].parse::<Lease>().is_err()));
         assert!(format!("{text}AAAA").parse::<Lease>().is_err());
     }

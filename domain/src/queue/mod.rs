@@ -1,10 +1,13 @@
-//! The queue under every consumer: leases, attempts, and the rules that move an event between them.
+//! Deliveries: one for each event and consumer, with its leases and attempts, and the rules that move it.
 
 mod attempt;
 mod delivery;
 mod destination;
 mod lease;
+mod name;
+mod order;
 mod ports;
+mod queued;
 mod state;
 
 pub use self::{
@@ -12,6 +15,9 @@ pub use self::{
     delivery::Delivery,
     destination::{Destination, Forwarded, Unavailability},
     lease::{InvalidLease, Lease},
-    ports::{Due, DueEvents, EventQueue},
-    state::QueuedEvent,
+    name::{DeliveryKey, QueueName},
+    order::{Line, Place},
+    ports::{Due, EventQueue, Pick, Turns},
+    queued::Queued,
+    state::{AT_ONCE, DeliveryState},
 };

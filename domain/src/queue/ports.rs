@@ -1,56 +1,87 @@
 //! What the queue asks of storage.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use async_trait::async_trait;
 
-use super::{Attempt, AttemptResult, QueuedEvent};
-use crate::{clock::Timestamp, content::Content, event::EventStatus, id::Id, source::SourceName, store::StoreError};
+use super::{Attempt, AttemptResult, DeliveryKey, DeliveryState, Line, QueueName, Queued};
+use crate::{clock::Timestamp, content::Content, id::Id, store::StoreError};
 
-/// The stored queue. Events are locked, changed in memory by [`QueuedEvent`]'s rules, and saved.
+/// The stored deliveries. They are locked, changed in memory by [`DeliveryState`]'s rules, and saved.
 #[async_trait]
 pub trait EventQueue<Tx>: Send + Sync {
-    /// Whether the source has work. It opens no transaction and takes no lock, so it is cheap enough to poll.
-    async fn due(&self, source: &SourceName, now: Timestamp) -> Result<Due, StoreError>;
+    /// The queues that have work, among all or of just one. It takes no lock, and idle queues add nothing to its cost.
+    async fn due(&self, only: Option<&QueueName>, now: Timestamp) -> Result<Vec<Due>, StoreError>;
 
-    /// Locks events that are due, passing over those that another transaction holds.
-    async fn lock_due(&self, transaction: &Tx, selection: DueEvents<'_>) -> Result<Vec<QueuedEvent>, StoreError>;
+    /// Locks up to `limit` of a queue's deliveries that are due, and returns them in the order of handing out.
+    async fn lock_due(
+        &self,
+        transaction: &Tx,
+        queue: &QueueName,
+        pick: Pick,
+        limit: usize,
+        now: Timestamp,
+    ) -> Result<Vec<Queued>, StoreError>;
 
-    /// Locks those of these events that exist, in order of id, waiting for other transactions.
-    async fn lock(&self, transaction: &Tx, ids: &[Id]) -> Result<Vec<QueuedEvent>, StoreError>;
+    /// Locks those of these deliveries that exist, waiting for other transactions.
+    async fn lock(&self, transaction: &Tx, keys: &[DeliveryKey]) -> Result<Vec<Queued>, StoreError>;
 
     /// The content of those of these events that still have it.
     async fn contents(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError>;
 
-    /// How the latest recorded attempt at each of these events ended.
-    async fn latest_results(&self, transaction: &Tx, ids: &[Id]) -> Result<HashMap<Id, AttemptResult>, StoreError>;
+    /// How the latest recorded attempt at each of these deliveries ended.
+    async fn latest_results(
+        &self,
+        transaction: &Tx,
+        keys: &[DeliveryKey],
+    ) -> Result<HashMap<DeliveryKey, AttemptResult>, StoreError>;
 
-    /// Writes the queue state of events that this transaction has locked, and records the attempts that ended.
+    /// Writes the state of stored deliveries, and records the attempts that ended.
     ///
-    /// A deferred attempt replaces its event's earlier deferred ones, since nothing else limits their number.
-    async fn save(&self, transaction: &Tx, events: &[QueuedEvent], attempts: &[Attempt]) -> Result<(), StoreError>;
+    /// An attempt is recorded once: a second time, the transaction fails as [taken](crate::store::Failure::Taken). A
+    /// deferred attempt replaces its delivery's earlier deferred ones, since nothing else limits their number.
+    async fn save(&self, transaction: &Tx, states: &[&DeliveryState], attempts: &[Attempt]) -> Result<(), StoreError>;
 }
 
-/// What a source has waiting.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Due {
-    /// A pending event is due.
-    pub events: bool,
+/// The lines in which a delivery has the turn. As with a nonce, the insert is the decision.
+#[async_trait]
+pub trait Turns<Tx>: Send + Sync {
+    /// Locks and returns those of these lines whose turn is taken.
+    async fn lock_taken(&self, transaction: &Tx, lines: &BTreeSet<Line>) -> Result<BTreeSet<Line>, StoreError>;
+
+    /// Takes turns that were free. If another transaction has just taken one, this one fails as
+    /// [taken](crate::store::Failure::Taken).
+    async fn take(&self, transaction: &Tx, lines: &BTreeSet<Line>) -> Result<(), StoreError>;
+
+    /// Locks these lines of a queue, and returns the first event that waits in each.
+    async fn next_in(&self, transaction: &Tx, queue: &QueueName, lines: &BTreeSet<Line>)
+    -> Result<Vec<Id>, StoreError>;
+
+    /// Frees the turns of locked lines in which nothing waits.
+    async fn free(&self, transaction: &Tx, lines: &BTreeSet<Line>) -> Result<(), StoreError>;
+}
+
+/// Work that a queue has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Due {
+    /// A pending delivery is due.
+    Deliveries(QueueName),
     /// A lease has run out.
-    pub expiries: bool,
+    Expiries(QueueName),
 }
 
-/// Which events to lock.
-#[derive(Debug, Clone, Copy)]
-pub struct DueEvents<'a> {
-    /// Their source.
-    pub source: &'a SourceName,
-    /// Pending for events to hand out, processing for leases that have run out.
-    pub status: EventStatus,
-    /// The latest due time.
-    pub now: Timestamp,
-    /// The most events.
-    pub limit: usize,
-    /// Whether to take only recent events that were never tried, newest first, instead of those due longest.
-    pub untried: bool,
+/// Which of the due deliveries to lock. Those that were never tried, or were replayed since, are called fresh.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pick {
+    /// Those that have waited longest, passing over any that another transaction holds.
+    Oldest,
+    /// Fresh ones, newest first, passing over any that another transaction holds.
+    NewestFresh,
+    /// Those that have waited longest. A fresh one comes only after all fresh ones that were accepted before it, so
+    /// none is passed over: another transaction is waited for.
+    InOrder,
+    /// As [`Self::InOrder`], but only fresh ones.
+    FreshInOrder,
+    /// Those whose leases have run out.
+    Expired,
 }

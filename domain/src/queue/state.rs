@@ -1,47 +1,102 @@
-//! An event's place in the queue, and every change to it.
+//! A delivery's state, and every change to it.
 
 use std::time::Duration;
 
-use chrono::SubsecRound;
+use chrono::{DateTime, SubsecRound};
 
-use super::{Attempt, AttemptResult, Ending, Fault, Lease};
+use super::{Attempt, AttemptResult, DeliveryKey, Ending, Fault, Lease, Line, Place, QueueName};
 use crate::{
     clock::Timestamp,
     event::{Event, EventStatus},
+    id::Id,
     retry::RetryPolicy,
 };
 
-/// An event with its queue state.
+/// The due time of a delivery that is new or replayed. No clock is behind it, however it is set.
+pub const AT_ONCE: Timestamp = DateTime::UNIX_EPOCH;
+
+/// How far one event has got with one consumer.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct QueuedEvent {
+pub struct DeliveryState {
     /// The event.
-    pub event: Event,
-    /// When it is due, or when its lease ends; `None` once it is completed or dead.
+    pub event: Id,
+    /// Whose it is.
+    pub queue: QueueName,
+    /// How far it has got.
+    pub status: EventStatus,
+    /// When it is due, or when its lease ends; `None` if it waits in its line, or for nothing.
     pub due_at: Option<Timestamp>,
     /// When its lease began, if it has one.
     pub leased_at: Option<Timestamp>,
+    /// How often it has been handed out.
+    pub attempts: u32,
     /// The attempts that the retry policy does not count.
     pub attempts_forgiven: u32,
-    /// The size of its body and headers.
-    pub bytes: usize,
+    /// When it was completed.
+    pub processed_at: Option<Timestamp>,
+    /// Why the latest failed attempt failed.
+    pub last_error: Option<String>,
+    /// Where it stands in its subject's line.
+    pub place: Place,
+    /// The event's position in the order of acceptance, which the store gives it.
+    pub position: i64,
 }
 
-impl QueuedEvent {
+impl DeliveryState {
+    /// A new delivery, which is due at once.
+    pub fn new(event: Id, queue: QueueName, position: i64) -> Self {
+        Self {
+            event,
+            queue,
+            status: EventStatus::Pending,
+            due_at: Some(AT_ONCE),
+            leased_at: None,
+            attempts: 0,
+            attempts_forgiven: 0,
+            processed_at: None,
+            last_error: None,
+            place: Place::Outside,
+            position,
+        }
+    }
+
+    /// What it is known by.
+    pub fn key(&self) -> DeliveryKey {
+        DeliveryKey { consumer: self.queue.consumer.clone(), event: self.event }
+    }
+
+    /// The event as this delivery's consumer sees it.
+    pub fn describe(&self, mut event: Event) -> Event {
+        event.status = self.status;
+        event.attempts = self.attempts;
+        event.processed_at = self.processed_at;
+        event.last_error.clone_from(&self.last_error);
+        event
+    }
+
     /// Begins an attempt.
     pub fn lease(&mut self, now: Timestamp, length: Duration) -> Lease {
         let due_at = self.due_at.unwrap_or(now);
-        self.event.attempts += 1;
-        self.event.status = EventStatus::Processing;
+        self.attempts += 1;
+        self.status = EventStatus::Processing;
         self.due_at = Some(now + length);
         self.leased_at = Some(now);
-        Lease { event: self.event.id, attempt: self.event.attempts, due_at, since: now }
+        Lease { delivery: self.key(), attempt: self.attempts, due_at, since: now }
     }
 
     /// Whether this lease is the present one, and has not run out.
     pub fn is_held(&self, lease: &Lease, now: Timestamp) -> bool {
-        self.event.status == EventStatus::Processing
-            && (self.event.attempts, self.leased_at) == (lease.attempt, Some(lease.since))
-            && self.due_at.is_some_and(|end| now < end)
+        self.is_leased(now) && self.attempts == lease.attempt && self.leased_at == Some(lease.since)
+    }
+
+    /// Whether anyone has a lease on it that has not run out.
+    pub fn is_leased(&self, now: Timestamp) -> bool {
+        self.status == EventStatus::Processing && self.due_at.is_some_and(|end| now < end)
+    }
+
+    /// Lets a lease that [is held](Self::is_held) end this long from now.
+    pub fn extend(&mut self, now: Timestamp, length: Duration) {
+        self.due_at = Some(now + length);
     }
 
     /// Ends a lease that [is held](Self::is_held), and returns the attempt to record.
@@ -52,7 +107,12 @@ impl QueuedEvent {
             None => (AttemptResult::Dead, None),
         };
         let (result, due_at) = match ending {
-            Ending::Completed => (AttemptResult::Completed, None),
+            Ending::Completed => {
+                let attempt = self.attempt(AttemptResult::Completed, None, now);
+                self.finish(EventStatus::Completed);
+                self.processed_at = Some(now);
+                return Some(attempt);
+            }
             Ending::Failed(_, wait) => failed(delay().map(|delay| wait.unwrap_or(delay))),
             Ending::Postponed(_, wait) => failed(delay().map(|delay| delay.max(*wait))),
             Ending::GaveUp(_) => failed(None),
@@ -61,12 +121,12 @@ impl QueuedEvent {
                 (AttemptResult::Deferred, Some(now + *wait))
             }
             Ending::Unstarted => {
-                self.event.attempts -= 1;
+                self.attempts -= 1;
                 self.release(Some(lease.due_at));
                 return None;
             }
         };
-        Some(self.conclude(result, ending.fault().cloned(), now, due_at))
+        Some(self.fail(result, ending.fault().cloned(), now, due_at))
     }
 
     /// Ends a lease that has run out, as a failed attempt.
@@ -78,16 +138,53 @@ impl QueuedEvent {
         let failures = self.failures();
         let due_at = retry.delay_after(failures).map(|delay| if failures <= 1 { ended } else { ended + delay });
         let fault = Fault::new("lease_expired", "the lease ran out before the consumer answered");
-        self.conclude(AttemptResult::Expired, Some(fault), ended, due_at)
+        self.fail(AttemptResult::Expired, Some(fault), ended, due_at)
     }
 
-    /// Makes a pending event dead, because it has no content to hand out.
+    /// Makes a pending delivery dead, because its event has no content to hand out.
     pub fn withdraw(&mut self) {
-        self.event.last_error = Some("the body is gone".into());
+        self.last_error = Some("the body is gone".into());
         self.release(None);
     }
 
-    /// Whether this pending event may be what crashed a consumer, and must be handed out apart from all others.
+    /// Gives a delivery that is not processing all its retries again. It is due at once, unless it waits in its line.
+    pub fn replay(&mut self) {
+        self.attempts_forgiven = self.attempts;
+        self.processed_at = None;
+        if self.place.behind().is_none() {
+            self.release(Some(AT_ONCE));
+        }
+    }
+
+    /// Ends an unfinished delivery for good, and returns the attempt to record if one was under way.
+    pub fn discard(&mut self, now: Timestamp) -> Option<Attempt> {
+        let is_under_way = self.status == EventStatus::Processing;
+        let attempt = is_under_way.then(|| self.attempt(AttemptResult::Discarded, None, now));
+        self.finish(EventStatus::Discarded);
+        attempt
+    }
+
+    /// Makes a pending delivery wait for the turn of its line.
+    pub fn wait_in(&mut self, line: Line) {
+        self.place = Place::Behind(line);
+        self.due_at = None;
+    }
+
+    /// Gives a pending delivery the turn of its line.
+    pub fn take_turn(&mut self, line: Line) {
+        self.place = Place::Turn(line);
+        self.due_at.get_or_insert(AT_ONCE);
+    }
+
+    /// Takes a finished delivery out of its line, and returns that if its turn must now be passed on.
+    pub fn leave_line(&mut self) -> Option<Line> {
+        if !self.status.is_finished() {
+            return None;
+        }
+        std::mem::replace(&mut self.place, Place::Outside).turn()
+    }
+
+    /// Whether this pending delivery may be what crashed a consumer, and must be handed out apart from all others.
     /// `latest` is how its latest attempt ended.
     ///
     /// One lost lease is not suspicious, unless the next attempt is the last: a neighbour must not cost it that one.
@@ -98,30 +195,28 @@ impl QueuedEvent {
 
     /// The attempts that count against its retries.
     pub fn failures(&self) -> u32 {
-        self.event.attempts.saturating_sub(self.attempts_forgiven)
+        self.attempts.saturating_sub(self.attempts_forgiven)
     }
 
-    fn conclude(
-        &mut self,
-        result: AttemptResult,
-        fault: Option<Fault>,
-        finished_at: Timestamp,
-        due_at: Option<Timestamp>,
-    ) -> Attempt {
+    fn fail(&mut self, result: AttemptResult, fault: Option<Fault>, at: Timestamp, due: Option<Timestamp>) -> Attempt {
+        self.last_error = fault.as_ref().map(|fault| fault.message().into());
+        let attempt = self.attempt(result, fault, at);
+        self.release(due);
+        attempt
+    }
+
+    fn attempt(&self, result: AttemptResult, fault: Option<Fault>, finished_at: Timestamp) -> Attempt {
         let started_at = self.leased_at.unwrap_or(finished_at);
-        self.release(due_at);
-        match &fault {
-            Some(fault) => self.event.last_error = Some(fault.message().into()),
-            None => {
-                self.event.status = EventStatus::Completed;
-                self.event.processed_at = Some(finished_at);
-            }
-        }
-        Attempt { event: self.event.id, number: self.event.attempts, started_at, finished_at, result, fault }
+        Attempt { delivery: self.key(), number: self.attempts, started_at, finished_at, result, fault }
+    }
+
+    fn finish(&mut self, status: EventStatus) {
+        self.release(None);
+        self.status = status;
     }
 
     fn release(&mut self, due_at: Option<Timestamp>) {
-        self.event.status = if due_at.is_some() { EventStatus::Pending } else { EventStatus::Dead };
+        self.status = if due_at.is_some() { EventStatus::Pending } else { EventStatus::Dead };
         // Jitter has nanoseconds, which MySQL would round and SQLite would keep.
         self.due_at = due_at.map(|at| at.trunc_subsecs(6));
         self.leased_at = None;
@@ -129,64 +224,4 @@ impl QueuedEvent {
 }
 
 #[cfg(test)]
-mod tests {
-    use chrono::DateTime;
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::*;
-    use crate::id::Id;
-
-    const LEASE: Duration = Duration::from_secs(30);
-
-    fn pending(now: Timestamp) -> QueuedEvent {
-        let event = Event {
-            id: Id::new(now),
-            source: "ats".into(),
-            event_id: "evt_1".into(),
-            event_type: None,
-            subject: None,
-            status: EventStatus::Pending,
-            attempts: 0,
-            received_at: now,
-            occurred_at: None,
-            processed_at: None,
-            erased_at: None,
-            last_error: None,
-            trace_id: None,
-            unsigned: Vec::new(),
-        };
-        QueuedEvent { event, due_at: Some(now), leased_at: None, attempts_forgiven: 0, bytes: 0 }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn an_event_dies_at_exactly_its_last_counted_failure_and_no_old_lease_holds(
-            delays in 0..5_usize,
-            steps in prop::collection::vec(0..4_u8, 1..30),
-        ) {
-            let retry = RetryPolicy::new(vec![LEASE; delays]);
-            let fault = Fault::new("failed", "it failed");
-            let mut queued = pending(DateTime::from_timestamp(1_800_000_000, 0).unwrap());
-            let mut failures = 0;
-            let mut recorded = Vec::new();
-            for step in steps {
-                let Some(now) = queued.due_at else { break };
-                let lease = queued.lease(now, LEASE);
-                prop_assert!(queued.is_held(&lease, now) && !queued.is_held(&lease, now + LEASE));
-                prop_assert!(recorded.iter().all(|old| !queued.is_held(old, now)));
-                let attempt = match step {
-                    0 => Some(queued.expire(&retry, now + LEASE)),
-                    1 => queued.end(&lease, &Ending::Failed(fault.clone(), Some(Duration::ZERO)), &retry, now),
-                    2 => queued.end(&lease, &Ending::Deferred(fault.clone(), LEASE), &retry, now),
-                    _ => queued.end(&lease, &Ending::Unstarted, &retry, now),
-                };
-                failures += usize::from(step < 2);
-                recorded.extend(attempt.map(|_| lease));
-                prop_assert_eq!(queued.event.attempts as usize, recorded.len());
-                prop_assert_eq!(queued.event.status == EventStatus::Dead, failures > delays);
-            }
-        }
-    }
-}
+mod tests;

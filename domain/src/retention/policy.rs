@@ -15,9 +15,9 @@ pub const MIN_IDENTITY_RETENTION: Duration = Duration::from_hours(31 * 24);
 pub enum Expiring {
     /// Used-up nonces, which can then be used again.
     Nonces,
-    /// The bodies and headers of completed events.
+    /// The bodies and headers of finished events.
     Bodies,
-    /// Completed events, with their attempts and identities. An identity that is kept for good stays.
+    /// Finished events, with their deliveries, attempts and identities. An identity that is kept for good stays.
     Events,
     /// Receipts.
     Receipts,

@@ -10,7 +10,7 @@ use crate::{clock::Timestamp, id::Id, store::StoreError};
 pub trait RetentionRepository<Tx>: Send + Sync {
     /// Looks at the batch that follows `after`, and deletes those of it that arrived before `cutoff`.
     ///
-    /// It locks only what it deletes. An event that is not completed at the moment of the delete keeps everything.
+    /// It locks only what it deletes. An event that is not finished at the moment of the delete keeps everything.
     async fn sweep(
         &self,
         transaction: &Tx,

@@ -21,7 +21,8 @@ impl Pattern {
         self.0.strip_suffix('*')
     }
 
-    pub(crate) fn matches(&self, name: &str) -> bool {
+    /// Whether the name is this one, or starts as it says.
+    pub fn matches(&self, name: &str) -> bool {
         self.prefix().map_or(name == self.0, |prefix| name.starts_with(prefix))
     }
 }

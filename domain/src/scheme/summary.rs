@@ -123,6 +123,13 @@ impl Scheme {
         Some(format!("{}, each known by {}{without_id}", rule.items, id.unwrap_or_default()))
     }
 
+    /// Whether any of its events can have a subject.
+    pub fn records_subject(&self) -> bool {
+        let of_items =
+            self.definition.batch.as_ref().filter(|_| self.splits()).and_then(|batch| batch.subject.as_ref());
+        of_items.is_some() || self.subject_in_words().is_some()
+    }
+
     fn subject_in_words(&self) -> Option<String> {
         let always = self.definition.subject.iter().map(ToString::to_string);
         let typed = self.definition.subject_by_type.iter().map(|it| format!("{} in {} events", it.from, it.event_type));

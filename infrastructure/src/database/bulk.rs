@@ -13,18 +13,67 @@ const ANY_SIZE_UP_TO: usize = 32;
 const ROW_STEP: usize = 8;
 
 /// Inserts rows in order, [now or later](Writer::write). `conflict` is the SQL that follows the values.
-///
-/// A column that is NULL in every row is left out, since MySQL's time goes by the number of values.
 pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
     transaction: &impl Writer,
     rows: Vec<[(Column, Value); N]>,
     conflict: &str,
 ) -> Result<(), StoreError> {
+    write(transaction, rows, None, conflict).await
+}
+
+/// Inserts rows with one more column, whose value is this SQL.
+pub(crate) async fn insert_computing<Column: ColumnTrait, const N: usize>(
+    transaction: &impl Writer,
+    rows: Vec<[(Column, Value); N]>,
+    computed: (Column, &str),
+) -> Result<(), StoreError> {
+    write(transaction, rows, Some(computed), "").await
+}
+
+/// Inserts rows, or sets all but the first `fixed` columns of those that exist.
+pub(crate) async fn upsert<Column: ColumnTrait, const N: usize>(
+    transaction: &impl Writer,
+    rows: Vec<[(Column, Value); N]>,
+    fixed: usize,
+) -> Result<(), StoreError> {
     let Some(first) = rows.first() else { return Ok(()) };
-    let used: [bool; N] = std::array::from_fn(|index| rows.iter().any(|row| row[index].1.is_some()));
-    let names: Vec<_> = only(used, first).map(|(column, _)| format!("`{}`", column.as_str())).collect();
+    let (clause, new) = on_conflict(transaction);
+    let assign = |((column, _), is_used): (&(Column, Value), bool)| match column.as_str() {
+        name if is_used => format!("`{name}` = {new}.`{name}`"),
+        name => format!("`{name}` = NULL"),
+    };
+    let assignments: Vec<_> = first.iter().zip(used_columns(&rows)).skip(fixed).map(assign).collect();
+    insert(transaction, rows, &format!("{clause} {}", assignments.join(", "))).await
+}
+
+/// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.
+pub(crate) fn adding(transaction: &impl Writer, column: impl ColumnTrait) -> String {
+    let table = column.entity_name();
+    let column = column.as_str();
+    let (clause, new) = on_conflict(transaction);
+    format!("{clause} {column} = {table}.{column} + {new}.{column}")
+}
+
+/// Splits keys into lists for `IN (…)` whose lengths are powers of two, by repeating the last key of a list.
+pub(crate) fn in_lists<Key: Clone>(keys: &[Key]) -> impl Iterator<Item = Vec<Key>> {
+    keys.chunks(1024).map(|chunk| {
+        let padding = chunk.last().into_iter().cycle();
+        chunk.iter().chain(padding).take(chunk.len().next_power_of_two()).cloned().collect()
+    })
+}
+
+async fn write<Column: ColumnTrait, const N: usize>(
+    transaction: &impl Writer,
+    rows: Vec<[(Column, Value); N]>,
+    computed: Option<(Column, &str)>,
+    conflict: &str,
+) -> Result<(), StoreError> {
+    let Some(first) = rows.first() else { return Ok(()) };
+    let used = used_columns(&rows);
+    let columns: Vec<_> = only(used, first).map(|(column, _)| (*column, "?")).chain(computed).collect();
+    let names: Vec<_> = columns.iter().map(|(column, _)| format!("`{}`", column.as_str())).collect();
     let head = format!("INSERT INTO {} ({}) VALUES ", first[0].0.entity_name(), names.join(","));
-    let placeholders = format!("({}),", vec!["?"; names.len()].join(","));
+    let placeholders = format!("({}),", columns.iter().map(|(_, sql)| *sql).collect::<Vec<_>>().join(","));
 
     let mut rows = rows.into_iter();
     while rows.len() > 0 {
@@ -38,22 +87,17 @@ pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
     Ok(())
 }
 
-/// The `conflict` of an [`insert`] that adds the new row's `column` to that of the row which has its key.
-pub(crate) fn adding(transaction: &impl Writer, column: impl ColumnTrait) -> String {
-    let table = column.entity_name();
-    let column = column.as_str();
-    match transaction.get_database_backend() {
-        DbBackend::MySql => format!("AS new ON DUPLICATE KEY UPDATE {column} = {table}.{column} + new.{column}"),
-        _ => format!("ON CONFLICT DO UPDATE SET {column} = {column} + excluded.{column}"),
-    }
+/// A column that is NULL in every row is left out, since MySQL's time goes by the number of values.
+fn used_columns<Column, const N: usize>(rows: &[[(Column, Value); N]]) -> [bool; N] {
+    std::array::from_fn(|index| rows.iter().any(|row| row[index].1.is_some()))
 }
 
-/// Splits keys into lists for `IN (…)` whose lengths are powers of two, by repeating the last key of a list.
-pub(crate) fn in_lists<Key: Clone>(keys: &[Key]) -> impl Iterator<Item = Vec<Key>> {
-    keys.chunks(1024).map(|chunk| {
-        let padding = chunk.last().into_iter().cycle();
-        chunk.iter().chain(padding).take(chunk.len().next_power_of_two()).cloned().collect()
-    })
+/// What precedes the changes to a row that has the new row's key, and what they call the new row.
+fn on_conflict(transaction: &impl Writer) -> (&'static str, &'static str) {
+    match transaction.get_database_backend() {
+        DbBackend::MySql => ("AS new ON DUPLICATE KEY UPDATE", "new"),
+        _ => ("ON CONFLICT DO UPDATE SET", "excluded"),
+    }
 }
 
 fn only<T>(used: impl IntoIterator<Item = bool>, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {

@@ -5,10 +5,10 @@
 //! then waits for rows that it does not want. Only MySQL's hint can be given through sea-orm, so this writes both.
 
 use hookproof_domain::{clock::Timestamp, history::Period, id::Id, store::StoreError};
-use sea_orm::{ConnectionTrait, DbBackend, FromQueryResult, Statement, TryGetableMany, Value};
+use sea_orm::{ConnectionTrait, DbBackend, FromQueryResult, QueryResult, Statement, TryGetableMany, Value};
 
 use crate::{
-    database::{bulk, store_error},
+    database::{Writer, bulk, store_error},
     entity::unreadable,
 };
 
@@ -23,6 +23,10 @@ pub(crate) struct Table {
 pub(crate) const RECEIPTS: Table =
     Table { name: "webhook_receipt_logs", key: "request_id", value: |id| id.to_string().into() };
 pub(crate) const EVENTS: Table = binary_keyed("webhook_events");
+pub(crate) const DELIVERIES: Table = binary_keyed("webhook_deliveries");
+pub(crate) const TURNS: Table = Table { key: "line", ..binary_keyed("webhook_turns") };
+pub(crate) const POSITIONS: Table = Table { key: "number", ..binary_keyed("webhook_positions") };
+pub(crate) const ITEMS: Table = binary_keyed("webhook_batch_items");
 pub(crate) const BODIES: Table = binary_keyed("webhook_event_bodies");
 pub(crate) const ATTEMPTS: Table = binary_keyed("webhook_event_attempts");
 pub(crate) const KEPT: Table = binary_keyed("webhook_kept_rejections");
@@ -101,7 +105,7 @@ impl Table {
         Ok(rows)
     }
 
-    /// The highest `limit` keys that any of these queries selects, highest first.
+    /// The highest `limit` distinct keys that any of these queries selects, highest first.
     ///
     /// An index that starts with two columns lists by key only within each pair of values, so each pair is a branch.
     pub(crate) async fn merge<Key: TryGetableMany + Ord>(
@@ -115,11 +119,12 @@ impl Table {
             let mut union = Sql::new(on, String::new());
             for (number, branch) in branches.iter().enumerate() {
                 let branch = branch.clone().newest(self, limit).nested(self.key);
-                union.text += &format!("{}{} AS b{number}", if number == 0 { "" } else { " UNION ALL " }, branch.text);
+                union.text += &format!("{}{} AS b{number}", if number == 0 { "" } else { " UNION " }, branch.text);
                 union.values.extend(branch.values);
             }
             keys.extend(union.newest(self, limit).tuples(on).await?);
             keys.sort_unstable_by(|a: &Key, b| b.cmp(a));
+            keys.dedup();
             keys.truncate(limit);
         }
         Ok(keys)
@@ -186,14 +191,9 @@ impl Sql {
         self.bind(&format!("ORDER BY {order} LIMIT ?"), [i64::try_from(limit).unwrap_or(i64::MAX)])
     }
 
-    /// One row that has, for each query, 1 if it selects anything and else 0.
-    pub(crate) fn exist(on: &impl ConnectionTrait, queries: impl IntoIterator<Item = Self>) -> Self {
-        let mut all = Self::new(on, "SELECT".into());
-        for (number, query) in queries.into_iter().enumerate() {
-            let comma = if number == 0 { "" } else { "," };
-            all = all.bind(&format!("{comma} EXISTS ({})", query.text), query.values);
-        }
-        all
+    /// Appends another query in brackets.
+    pub(crate) fn bracket(self, inner: Self) -> Self {
+        self.bind(&format!("({})", inner.text), inner.values)
     }
 
     /// The rows of this query and then those of the other.
@@ -225,6 +225,16 @@ impl Sql {
         rows.iter().map(|row| row.try_get_many_by_index().map_err(store_error)).collect()
     }
 
+    /// Runs a query in one round trip with the writes that the transaction has held back.
+    pub(crate) async fn read(self, transaction: &impl Writer) -> Result<Vec<QueryResult>, StoreError> {
+        transaction.read(self.into()).await
+    }
+
+    /// Runs a statement [now or later](Writer::write).
+    pub(crate) async fn write(self, transaction: &impl Writer) -> Result<(), StoreError> {
+        transaction.write(self.into()).await
+    }
+
     pub(crate) async fn execute(self, on: &impl ConnectionTrait) -> Result<u64, StoreError> {
         Ok(on.execute_raw(self.into()).await.map_err(store_error)?.rows_affected())
     }
@@ -240,6 +250,16 @@ impl From<Sql> for Statement {
 #[derive(FromQueryResult)]
 pub(crate) struct KeyRow {
     pub(crate) id: Vec<u8>,
+}
+
+/// The columns of a result that `Row` has.
+pub(crate) fn columns_of<Row: FromQueryResult>(row: &QueryResult) -> Result<Row, StoreError> {
+    Row::from_query_result(row, "").map_err(store_error)
+}
+
+/// The ids in a result's column `id`.
+pub(crate) fn ids_of(rows: &[QueryResult]) -> Result<Vec<Id>, StoreError> {
+    rows.iter().map(|row| binary_id(columns_of::<KeyRow>(row)?.id)).collect()
 }
 
 pub(crate) fn binary_id(bytes: impl AsRef<[u8]>) -> Result<Id, StoreError> {

@@ -61,6 +61,11 @@ impl Transactions<Transaction> for Database {
         Transaction { is_hopeful: true, ..self.begin(lane) }
     }
 
+    fn is_used(&self, Transaction { shared, .. }: &Transaction) -> bool {
+        let is_unopened = shared.state.try_lock().is_ok_and(|state| matches!(*state, State::Unopened));
+        !is_unopened || !shared.held.lock().is_empty()
+    }
+
     async fn flush(&self, transaction: &Transaction) -> Result<(), StoreError> {
         transaction.send_held().await.map(drop)
     }

@@ -1,9 +1,10 @@
-//! Events and their queue state. The row is narrow, since each change logs all of it.
+//! Events. Only erasure changes what a row says of its event.
 
 use hookproof_domain::{event::Event, id::Id, store::StoreError};
 use sea_orm::entity::prelude::*;
 
 use super::unreadable;
+use crate::database::sql::Index;
 
 #[derive(Debug, Clone, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "webhook_events")]
@@ -23,17 +24,13 @@ pub struct Model {
     pub bytes: i64,
     pub received_at: DateTime,
     pub occurred_at: Option<DateTime>,
-    pub status: String,
-    /// When a pending event is due or a lease ends; NULL once the event is completed or dead.
-    pub due_at: Option<DateTime>,
-    /// When the current lease began, in Unix microseconds. With `attempts` it fences off late workers.
-    pub lease: Option<i64>,
-    pub attempts: i32,
-    /// The attempts before the latest replay, which the retry policy no longer counts.
-    pub attempts_forgiven: i32,
-    pub processed_at: Option<DateTime>,
     pub erased_at: Option<DateTime>,
-    pub last_error: Option<String>,
+    /// [`ROUTED`] or `ignored`. Any other is that of a row which [holds its own delivery](crate::migration::first_queue).
+    pub status: String,
+    /// Its receipt, if that has another id.
+    pub request_id: Option<Vec<u8>>,
+    /// Its place in the order of acceptance.
+    pub position: i64,
 }
 
 #[derive(Debug, Clone, Copy, EnumIter, DeriveRelation)]
@@ -41,26 +38,27 @@ pub enum Relation {}
 
 impl ActiveModelBehavior for ActiveModel {}
 
+/// The status of an event that has deliveries.
+pub const ROUTED: &str = "routed";
+/// Lists each source's events of one stored status. `due_at` is NULL unless the row holds its own waiting delivery.
+pub const STATUS_INDEX: Index = Index::On("status_source_due_at");
+
 impl TryFrom<Model> for Event {
     type Error = StoreError;
 
     fn try_from(row: Model) -> Result<Self, StoreError> {
+        let id = Id::from_slice(&row.id).map_err(unreadable("id"))?;
         let unsigned = row.unsigned_parts.iter().flat_map(|parts| parts.split(',')).map(str::parse);
-        Ok(Self {
-            id: Id::from_slice(&row.id).map_err(unreadable("id"))?,
-            unsigned: unsigned.collect::<Result<_, _>>().map_err(unreadable("unsigned_parts"))?,
-            source: row.source,
-            event_id: row.event_id,
-            event_type: row.event_type,
-            subject: row.subject,
-            status: row.status.parse().map_err(unreadable("status"))?,
-            attempts: row.attempts.unsigned_abs(),
-            received_at: row.received_at.and_utc(),
-            occurred_at: row.occurred_at.map(|at| at.and_utc()),
-            processed_at: row.processed_at.map(|at| at.and_utc()),
-            erased_at: row.erased_at.map(|at| at.and_utc()),
-            last_error: row.last_error,
-            trace_id: row.trace_id,
-        })
+        let mut event = Self::new(id, row.source, row.event_id, row.received_at.and_utc());
+        event.unsigned = unsigned.collect::<Result<_, _>>().map_err(unreadable("unsigned_parts"))?;
+        event.event_type = row.event_type;
+        event.subject = row.subject;
+        event.occurred_at = row.occurred_at.map(|at| at.and_utc());
+        event.erased_at = row.erased_at.map(|at| at.and_utc());
+        event.trace_id = row.trace_id;
+        if let Some(request_id) = row.request_id {
+            event.request_id = Id::from_slice(&request_id).map_err(unreadable("request_id"))?;
+        }
+        Ok(event)
     }
 }

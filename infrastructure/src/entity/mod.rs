@@ -3,7 +3,9 @@
 //! Times are UTC without a zone: bind `naive_utc()`. SQLite compares times as text, and writes a zoned one otherwise.
 
 pub mod attempt;
+pub mod batch_item;
 pub mod body;
+pub mod delivery;
 pub mod event;
 pub mod headers;
 pub mod identity;
@@ -12,6 +14,7 @@ pub mod marker;
 pub mod nonce;
 pub mod receipt;
 pub mod tally;
+pub mod turn;
 
 use hookproof_domain::store::{Failure, StoreError};
 

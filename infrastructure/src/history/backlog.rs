@@ -1,44 +1,52 @@
-//! Counting unfinished events, from the queue's index alone.
+//! Counting unfinished deliveries, from the indexes alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use hookproof_domain::{
-    event::EventStatus,
-    history::{Backlog, EventFilter},
-    store::StoreError,
-};
+use chrono::NaiveDateTime;
+use hookproof_domain::{event::EventStatus, history::Backlog, queue::QueueName, store::StoreError};
+use sea_orm::FromQueryResult;
 
-use super::event_search::{self, QUEUE_INDEX};
 use crate::{
     database::{
         Connection,
-        sql::{EVENTS, binary_id},
+        sql::{DELIVERIES, EVENTS, Sql, binary_id},
     },
-    entity::unreadable,
+    entity::{
+        delivery::{QUEUE_INDEX, queue_name},
+        event::STATUS_INDEX,
+        unreadable,
+    },
 };
 
-pub(super) async fn read(on: &Connection) -> Result<BTreeMap<String, Backlog>, StoreError> {
-    let unfinished = [EventStatus::Pending, EventStatus::Processing, EventStatus::Dead].map(<&str>::from);
-    let query = EVENTS.select(on, "status, source, COUNT(*), MIN(id)", QUEUE_INDEX).among("status", unfinished);
-    let groups: Vec<(String, String, i64, Vec<u8>)> = query.push("GROUP BY status, source").tuples(on).await?;
+#[derive(FromQueryResult)]
+struct Arrival {
+    id: Vec<u8>,
+    received_at: NaiveDateTime,
+}
 
-    let mut backlogs = BTreeMap::<String, Backlog>::new();
-    let mut oldest = Vec::new();
-    for (status, source, count, first) in groups {
-        let backlog = backlogs.entry(source).or_default();
-        let status = status.parse().map_err(unreadable("status"))?;
-        *match status {
-            EventStatus::Pending => &mut backlog.pending,
-            EventStatus::Processing => &mut backlog.processing,
-            _ => &mut backlog.dead,
-        } = count.unsigned_abs();
-        if status != EventStatus::Dead {
-            oldest.push(binary_id(first)?);
-        }
-    }
-    // Newest first, so each source is left with its oldest.
-    for event in event_search::find(on, &oldest, &EventFilter::default()).await? {
-        backlogs.entry(event.source).or_default().oldest_waiting_at = Some(event.received_at);
+pub(super) async fn read(on: &Connection) -> Result<BTreeMap<QueueName, Backlog>, StoreError> {
+    let unfinished = |query: Sql| query.among("status", EventStatus::UNFINISHED.map(<&str>::from));
+    let deliveries = unfinished(DELIVERIES.select(on, "status, source, consumer, COUNT(*), MIN(id)", QUEUE_INDEX));
+    // Those that their events' rows still hold.
+    let unmoved = unfinished(EVENTS.select(on, "status, source, 'default', COUNT(*), MIN(id)", STATUS_INDEX));
+    let both = deliveries.push("GROUP BY status, source, consumer").union_all(unmoved.push("GROUP BY status, source"));
+    let groups: Vec<(String, String, String, i64, Vec<u8>)> = both.tuples(on).await?;
+
+    let oldest = groups.iter().map(|group| binary_id(&group.4)).collect::<Result<Vec<_>, _>>()?;
+    let arrivals: Vec<Arrival> = EVENTS.rows(on, "id, received_at", &oldest, |query| query).await?;
+    let arrivals: HashMap<_, _> = arrivals.into_iter().map(|row| (row.id, row.received_at.and_utc())).collect();
+
+    let mut backlogs = BTreeMap::<QueueName, Backlog>::new();
+    for (status, source, consumer, count, first) in groups {
+        let count = count.unsigned_abs();
+        let waiting = Backlog { oldest_waiting_at: arrivals.get(&first).copied(), ..Backlog::default() };
+        let group = match status.parse().map_err(unreadable("status"))? {
+            EventStatus::Pending => Backlog { pending: count, ..waiting },
+            EventStatus::Processing => Backlog { processing: count, ..waiting },
+            _ => Backlog { dead: count, ..Backlog::default() },
+        };
+        let backlog = backlogs.entry(queue_name(&source, &consumer)?).or_default();
+        *backlog = [*backlog, group].into_iter().sum();
     }
     Ok(backlogs)
 }

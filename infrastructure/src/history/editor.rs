@@ -1,18 +1,24 @@
-//! Replaying and erasing events. Like consumers and cleanup, it locks an event's row before anything that belongs to it.
+//! The part of operators' changes that is not a delivery's. Like cleanup, it locks an event before its deliveries.
+
+use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
-    event::EventStatus,
     history::{EventEditor, EventState},
     id::Id,
+    queue::DeliveryState,
     store::StoreError,
 };
 
-use super::events;
-use crate::database::{
-    Transaction,
-    sql::{ATTEMPTS, BODIES, EVENTS, Sql, time},
+use super::states;
+use crate::{
+    database::{
+        Transaction, bulk,
+        sql::{ATTEMPTS, BODIES, EVENTS, Sql, time},
+    },
+    entity::{delivery, event::ROUTED},
+    migration::first_queue,
 };
 
 /// Changes stored events.
@@ -21,26 +27,28 @@ pub struct SqlEventEditor;
 #[async_trait]
 impl EventEditor<Transaction> for SqlEventEditor {
     async fn lock(&self, transaction: &Transaction, ids: &[Id]) -> Result<Vec<EventState>, StoreError> {
-        events::states(transaction, ids, Sql::for_update).await
+        first_queue::move_ids(transaction, ids).await?;
+        states::read(transaction, ids, |locked| locked, Sql::for_update).await
     }
 
-    async fn requeue(&self, transaction: &Transaction, ids: &[Id], now: Timestamp) -> Result<(), StoreError> {
-        let changes = "status = ?, due_at = ?, lease = NULL, processed_at = NULL, attempts_forgiven = attempts";
-        for list in EVENTS.lists(ids) {
-            let values = vec![<&str>::from(EventStatus::Pending).into(), time(now)];
-            EVENTS.update(transaction, changes, values).among("id", list).execute(transaction).await?;
+    async fn with_body(&self, transaction: &Transaction, ids: &[Id]) -> Result<BTreeSet<Id>, StoreError> {
+        states::with_body(transaction, ids).await
+    }
+
+    async fn add_deliveries(&self, transaction: &Transaction, deliveries: &[DeliveryState]) -> Result<(), StoreError> {
+        for list in EVENTS.lists(&deliveries.iter().map(|state| state.event).collect::<Vec<_>>()) {
+            EVENTS.update(transaction, "status = ?", vec![ROUTED.into()]).among("id", list).write(transaction).await?;
         }
-        Ok(())
+        bulk::insert(transaction, deliveries.iter().map(delivery::row).collect(), "").await
     }
 
     async fn erase(&self, transaction: &Transaction, ids: &[Id], now: Timestamp) -> Result<(), StoreError> {
-        let changes = "status = ?, erased_at = ?, due_at = NULL, lease = NULL, subject = NULL, last_error = NULL";
+        let events = EVENTS.update(transaction, "erased_at = ?, subject = NULL", vec![time(now)]);
+        let attempts = ATTEMPTS.update(transaction, "error = NULL", Vec::new());
         for list in EVENTS.lists(ids) {
-            let values = vec![<&str>::from(EventStatus::Completed).into(), time(now)];
-            EVENTS.update(transaction, changes, values).among("id", list.clone()).execute(transaction).await?;
-            let attempts = ATTEMPTS.update(transaction, "error = NULL", Vec::new());
-            attempts.among("id", list.clone()).execute(transaction).await?;
-            BODIES.delete(transaction).among("id", list).execute(transaction).await?;
+            for statement in [events.clone(), attempts.clone(), BODIES.delete(transaction)] {
+                statement.among("id", list.clone()).write(transaction).await?;
+            }
         }
         Ok(())
     }

@@ -4,22 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use hookproof_domain::{
-    event::Event,
     history::{AttemptRecord, Backlog, EventBody, EventFilter, EventHistory, EventState, Needle, Paging},
     id::Id,
     identity::Identity,
+    queue::QueueName,
     store::{Lane, StoreError},
 };
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
-use super::{backlog, event_search};
+use super::{backlog, event_search, states};
 use crate::{
     database::{
         Connection, Database, bulk,
-        sql::{BODIES, EVENTS, KeyRow, Sql, binary_id},
+        sql::{BODIES, KeyRow, Sql, binary_id},
         store_error,
     },
-    entity::{attempt, body, event, headers, identity},
+    entity::{attempt, body, headers, identity},
 };
 
 /// The stored events.
@@ -34,22 +34,24 @@ impl SqlEventHistory {
 
 #[async_trait]
 impl EventHistory for SqlEventHistory {
-    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<Event>, StoreError> {
+    async fn list(&self, filter: &EventFilter, paging: Paging) -> Result<Vec<EventState>, StoreError> {
         event_search::list(&self.0, filter, paging).await
     }
 
-    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<Event>, StoreError> {
+    async fn find(&self, ids: &[Id], filter: &EventFilter) -> Result<Vec<EventState>, StoreError> {
         event_search::find(&self.0, ids, filter).await
     }
 
-    async fn states(&self, ids: &[Id]) -> Result<Vec<EventState>, StoreError> {
-        states(&self.0, ids, |query| query).await
+    async fn with_body(&self, ids: &[Id]) -> Result<BTreeSet<Id>, StoreError> {
+        states::with_body(&self.0, ids).await
     }
 
     async fn attempts(&self, id: Id) -> Result<Vec<AttemptRecord>, StoreError> {
         let rows = attempt::Entity::find().filter(attempt::Column::Id.eq(&id.as_bytes()[..]));
-        let rows = rows.order_by_asc(attempt::Column::Attempt).all(&self.0).await.map_err(store_error)?;
+        let rows = rows.order_by_asc(attempt::Column::Consumer).order_by_asc(attempt::Column::Attempt);
+        let rows = rows.all(&self.0).await.map_err(store_error)?;
         let read = |row: attempt::Model| AttemptRecord {
+            consumer: row.consumer,
             attempt: row.attempt.unsigned_abs(),
             started_at: row.started_at.and_utc(),
             finished_at: row.finished_at.and_utc(),
@@ -81,24 +83,7 @@ impl EventHistory for SqlEventHistory {
         Ok(taken)
     }
 
-    async fn backlog(&self) -> Result<BTreeMap<String, Backlog>, StoreError> {
+    async fn backlog(&self) -> Result<BTreeMap<QueueName, Backlog>, StoreError> {
         backlog::read(&self.0).await
     }
-}
-
-/// Bodies are read after the events, so if `finish` locks those, no body that is seen can still be deleted.
-pub(super) async fn states(
-    on: &impl ConnectionTrait,
-    ids: &[Id],
-    finish: fn(Sql) -> Sql,
-) -> Result<Vec<EventState>, StoreError> {
-    let rows = EVENTS.rows::<event::Model>(on, "*", ids, finish).await?;
-    let bodies = BODIES.rows::<KeyRow>(on, "id", ids, |query| query).await?;
-    let bodies: BTreeSet<_> = bodies.into_iter().map(|row| row.id).collect();
-    let state = |row: event::Model| {
-        let due_at = row.due_at.map(|at| at.and_utc());
-        let has_body = bodies.contains(&row.id);
-        Ok(EventState { bytes: row.bytes.unsigned_abs(), event: row.try_into()?, due_at, has_body })
-    };
-    rows.into_iter().map(state).collect()
 }

@@ -3,32 +3,48 @@
 use async_trait::async_trait;
 use hookproof_domain::{
     clock::Timestamp,
+    consumer::ConsumerName,
     event::EventStatus,
-    inbox::{Handling, Inbox},
-    queue::Delivery,
+    inbox::{Inbox, Routed},
+    queue::{Delivery, DeliveryKey},
     receipt::Outcome,
     service::Admitted,
     store::StoreError,
 };
 use sea_orm::Value;
 
+use super::positions;
 use crate::{
     database::{
         Writer, bulk,
-        sql::{BODIES, EVENTS, Index, RECEIPTS, text_id, time},
+        sql::{DELIVERIES, Index, RECEIPTS, text_id, time},
         store_error,
     },
-    entity::{body, event, headers},
+    entity::{batch_item, body, delivery, event, headers},
+    queue::rows,
 };
 
-/// Stores each event as a narrow queue row and, apart from it, its bytes.
+/// Stores each event, its bytes and its deliveries in rows of their own.
 pub struct SqlInbox;
 
 #[async_trait]
 impl<Tx: Writer> Inbox<Tx> for SqlInbox {
-    async fn store(&self, transaction: &Tx, events: &[Admitted], handling: Handling) -> Result<(), StoreError> {
-        bulk::insert(transaction, events.iter().map(|new| event_row(new, handling)).collect(), "").await?;
-        bulk::insert(transaction, events.iter().map(body_row).collect(), "").await
+    async fn store(&self, transaction: &Tx, events: &[Routed<'_>]) -> Result<(), StoreError> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        let admitted = || events.iter().map(|routed| routed.admitted);
+        let deliveries = events.iter().flat_map(|routed| &routed.deliveries);
+        let (pending, handled): (Vec<_>, Vec<_>) = deliveries.partition(|it| it.status == EventStatus::Pending);
+
+        let position = positions::draw(transaction).await?;
+        let event_rows = events.iter().map(event_row).collect();
+        bulk::insert_computing(transaction, event_rows, (event::Column::Position, position)).await?;
+        let pending = pending.into_iter().map(delivery::new_row).collect();
+        bulk::insert_computing(transaction, pending, (delivery::Column::Position, position)).await?;
+        bulk::insert(transaction, handled.into_iter().map(delivery::row).collect(), "").await?;
+        bulk::insert(transaction, admitted().filter(|new| is_item(new)).map(item_row).collect(), "").await?;
+        bulk::insert(transaction, admitted().map(body_row).collect(), "").await
     }
 
     async fn take_pending(
@@ -43,47 +59,63 @@ impl<Tx: Writer> Inbox<Tx> for SqlInbox {
             .and("event_id =", Some(event_id))
             .and("source =", Some(source))
             .and("outcome =", Some(<&str>::from(Outcome::Ok)));
-        for row in transaction.read(accepted.into()).await? {
+        for row in accepted.read(transaction).await? {
             let id = text_id(row.try_get_by_index::<String>(0).map_err(store_error)?)?;
-            let changes = "status = ?, processed_at = ?, due_at = NULL, attempts = attempts + 1";
+            let changes = "status = ?, processed_at = ?, due_at = NULL, position = 0, attempts = attempts + 1";
             let values = vec![<&str>::from(EventStatus::Completed).into(), time(now)];
-            let complete = (EVENTS.update(transaction, changes, values))
+            let complete = (DELIVERIES.update(transaction, changes, values))
                 .and("id =", Some(&id.as_bytes()[..]))
-                .and("status =", Some(<&str>::from(EventStatus::Pending)));
+                .and("consumer =", Some(ConsumerName::DEFAULT))
+                .and("status =", Some(<&str>::from(EventStatus::Pending)))
+                // One that stands in a line has been met by a consumer, who takes it in its turn.
+                .push("AND turn IS NULL AND behind IS NULL");
             if complete.execute(transaction).await? == 0 {
                 continue;
             }
-            let event = EVENTS.rows::<event::Model>(transaction, "*", &[id], |query| query).await?.pop();
-            let body = BODIES.rows::<body::Model>(transaction, "*", &[id], |query| query).await?.pop();
-            if let Some((event, body)) = event.zip(body) {
-                return Ok(Some(Delivery::new(event.try_into()?, body.into())));
+            let key = DeliveryKey { consumer: ConsumerName::default(), event: id };
+            let queued = rows::lock(transaction, &[key], |query| query).await?.pop();
+            let content = rows::contents(transaction, &[id]).await?.remove(&id);
+            if let Some((queued, content)) = queued.zip(content) {
+                return Ok(Some(queued.delivery(content)));
             }
         }
         Ok(None)
     }
+
+    async fn trim_positions(&self, transaction: &Tx) -> Result<bool, StoreError> {
+        positions::trim(transaction).await
+    }
 }
 
-fn event_row(new: &Admitted, handling: Handling) -> [(event::Column, Value); 15] {
+fn is_item(new: &Admitted) -> bool {
+    new.id() != new.request_id()
+}
+
+fn event_row(Routed { admitted: new, deliveries }: &Routed<'_>) -> [(event::Column, Value); 13] {
     use event::Column;
-    let event = handling.event(new);
-    let unsigned: Vec<&str> = event.unsigned.iter().map(Into::into).collect();
+    let summary = new.summary();
+    let unsigned: Vec<&str> = summary.unsigned.iter().map(Into::into).collect();
+    let status = if deliveries.is_empty() { EventStatus::Ignored.into() } else { event::ROUTED };
     [
-        (Column::Id, event.id.as_bytes()[..].into()),
-        (Column::Source, event.source.into()),
-        (Column::EventId, event.event_id.into()),
-        (Column::EventType, event.event_type.into()),
-        (Column::Subject, event.subject.into()),
-        (Column::TraceId, event.trace_id.into()),
+        (Column::Id, new.id().as_bytes()[..].into()),
+        (Column::Source, new.source().as_str().into()),
+        (Column::EventId, summary.event_id.clone().into()),
+        (Column::EventType, summary.event_type.clone().into()),
+        (Column::Subject, summary.subject.clone().into()),
+        (Column::TraceId, summary.trace_id.clone().into()),
         (Column::UnsignedParts, (!unsigned.is_empty()).then(|| unsigned.join(",")).into()),
         (Column::Identity, new.identity_expires().then(|| new.identity().as_bytes().to_vec()).into()),
         (Column::Bytes, (new.content().bytes() as i64).into()),
-        (Column::ReceivedAt, event.received_at.naive_utc().into()),
-        (Column::OccurredAt, event.occurred_at.map(|at| at.naive_utc()).into()),
-        (Column::Status, <&str>::from(event.status).into()),
-        (Column::DueAt, event.processed_at.is_none().then(|| event.received_at.naive_utc()).into()),
-        (Column::Attempts, event.attempts.cast_signed().into()),
-        (Column::ProcessedAt, event.processed_at.map(|at| at.naive_utc()).into()),
+        (Column::ReceivedAt, time(new.received_at())),
+        (Column::OccurredAt, summary.occurred_at.map(|at| at.naive_utc()).into()),
+        (Column::Status, status.into()),
+        (Column::RequestId, is_item(new).then(|| new.request_id().as_bytes().to_vec()).into()),
     ]
+}
+
+fn item_row(new: &Admitted) -> [(batch_item::Column, Value); 2] {
+    use batch_item::Column;
+    [(Column::Id, new.id().as_bytes()[..].into()), (Column::EventId, new.summary().event_id.clone().into())]
 }
 
 fn body_row(new: &Admitted) -> [(body::Column, Value); 6] {

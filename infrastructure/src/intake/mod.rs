@@ -2,6 +2,7 @@
 
 mod inbox;
 mod keys;
+mod positions;
 mod receipt_log;
 
 pub use self::{inbox::SqlInbox, keys::SqlNonceRepository, receipt_log::SqlReceiptLogRepository};

@@ -42,8 +42,8 @@ impl MetricsScraper {
         if let Some((backlogs, last_cleanup)) = state {
             let mut by_source = |name: &str, help: &str, value: &dyn Fn(&Backlog) -> f64| {
                 let family = BySource::<Gauge<f64, AtomicU64>>::default();
-                for (source, backlog) in &backlogs {
-                    family.get_or_create(&[("source", source.clone())]).set(value(backlog));
+                for (source, consumers) in &backlogs {
+                    family.get_or_create(&[("source", source.clone())]).set(value(&consumers.values().copied().sum()));
                 }
                 gauges.register(name, help, family);
             };

@@ -30,6 +30,8 @@ pub enum Kind {
     Blob,
     Int,
     BigInt,
+    /// A key that MySQL counts up by itself.
+    Serial,
     /// UTC, to the microsecond.
     Time,
 }
@@ -40,6 +42,7 @@ pub enum Fill {
     Required,
     Null,
     Number(i32),
+    Word(&'static str),
 }
 
 /// The characters of a long text that MySQL indexes.
@@ -127,6 +130,7 @@ fn definition((name, kind, fill): ColumnShape, mysql: bool) -> ColumnDef {
         Fill::Required => column.not_null(),
         Fill::Null => column.null(),
         Fill::Number(number) => column.not_null().default(number),
+        Fill::Word(word) => column.not_null().default(word),
     };
     column
 }
@@ -141,6 +145,7 @@ impl Kind {
             Self::Blob => "LONGBLOB".into(),
             Self::Int => "INT".into(),
             Self::BigInt => "BIGINT".into(),
+            Self::Serial => "BIGINT AUTO_INCREMENT".into(),
             Self::Time => "DATETIME(6)".into(),
         }
     }
@@ -149,7 +154,7 @@ impl Kind {
         match self {
             Self::Text(_) | Self::LongText | Self::Time => "TEXT",
             Self::Fixed(_) | Self::Bytes(_) | Self::Blob => "BLOB",
-            Self::Int | Self::BigInt => "INTEGER",
+            Self::Int | Self::BigInt | Self::Serial => "INTEGER",
         }
     }
 }

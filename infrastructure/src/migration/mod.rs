@@ -1,19 +1,21 @@
 //! The schema's history, and bringing a database up to it.
 
 mod dialect;
+pub(crate) mod first_queue;
 mod m0001_first_schema;
 mod m0002_second_schema;
 
 use std::time::Duration;
 
+use hookproof_domain::clock::SystemClock;
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DbErr, DynIden,
+    ConnectionTrait, DatabaseConnection, DbBackend, DbErr, DynIden,
     sea_query::{IntoIden, Query},
 };
 use sea_orm_migration::{MigrationTrait, MigratorTrait, SchemaManager};
 use tokio::time::{Instant, sleep};
 
-use crate::database::{Database, SetupError};
+use crate::database::{Database, SetupError, store_error};
 
 /// A host's own migrations keep theirs in `seaql_migrations`.
 const TABLE: &str = "webhook_migrations";
@@ -21,7 +23,9 @@ const TABLE: &str = "webhook_migrations";
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 /// When a wait is first logged, and how often after that.
 const WORTH_SAYING: Duration = Duration::from_secs(1);
-const SAY_EVERY: Duration = Duration::from_secs(30);
+const SAY_EVERY: Duration = Duration::from_secs(10);
+const LOCK_WAIT_TIMEOUT: &str = "1205";
+const MAKE_WAY: Duration = Duration::from_secs(1);
 
 struct Migrator;
 
@@ -42,6 +46,12 @@ impl Database {
     pub async fn migrate(&self) -> Result<usize, SetupError> {
         self.create_file()?;
         self.reach().await?;
+        let applied = self.change_schema().await?;
+        self.move_first_queue(&SystemClock).await?;
+        Ok(applied)
+    }
+
+    async fn change_schema(&self) -> Result<usize, SetupError> {
         let turn = async {
             loop {
                 let lock = self.try_lock("migrate").await?;
@@ -56,7 +66,7 @@ impl Database {
         };
         let missing = self.missing_migrations().await?;
         if missing > 0 {
-            let apply = self.unsupervised(async |connection| Migrator::up(connection, None).await);
+            let apply = self.unsupervised(apply_missing);
             saying("still migrating; a large table takes time, and an open transaction holds it up", apply).await?;
         }
         lock.release().await;
@@ -76,6 +86,22 @@ impl Database {
             missing.remove(known.ok_or(SetupError::Newer(applied))?);
         }
         Ok(missing.len())
+    }
+}
+
+/// While DDL waits for an open transaction, MySQL makes every other statement on the table wait behind it. So it gives
+/// up before a running instance's intake would, and starts again.
+async fn apply_missing(connection: &DatabaseConnection) -> Result<(), DbErr> {
+    if connection.get_database_backend() == DbBackend::MySql {
+        connection.execute_unprepared("SET SESSION lock_wait_timeout = 1").await?;
+    }
+    loop {
+        match Migrator::up(connection, None).await {
+            Err(error) if store_error(error.clone()).code.as_deref() == Some(LOCK_WAIT_TIMEOUT) => {
+                sleep(MAKE_WAY).await
+            }
+            result => return result,
+        }
     }
 }
 

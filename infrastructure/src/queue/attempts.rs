@@ -3,50 +3,51 @@
 use std::collections::HashMap;
 
 use hookproof_domain::{
-    id::Id,
-    queue::{Attempt, AttemptResult},
+    queue::{Attempt, AttemptResult, DeliveryKey},
     store::StoreError,
 };
-use sea_orm::{FromQueryResult, Value};
+use sea_orm::Value;
 
+use super::rows::restricted;
 use crate::{
     database::{
         Transaction, bulk,
-        sql::{ATTEMPTS, binary_id},
+        sql::{ATTEMPTS, Index, binary_id},
     },
     entity::{attempt, unreadable},
 };
 
-#[derive(FromQueryResult)]
-struct ResultRow {
-    id: Vec<u8>,
-    result: String,
-}
-
 pub(super) async fn record(transaction: &Transaction, attempts: &[Attempt]) -> Result<(), StoreError> {
     let may_replace = |attempt: &&Attempt| attempt.result == AttemptResult::Deferred && attempt.number > 1;
-    let events: Vec<Id> = attempts.iter().filter(may_replace).map(|attempt| attempt.event).collect();
-    for list in ATTEMPTS.lists(&events) {
-        let earlier = ATTEMPTS.delete(transaction).among(ATTEMPTS.key, list);
-        earlier.and("result =", Some(<&str>::from(AttemptResult::Deferred))).execute(transaction).await?;
+    let keys: Vec<_> = attempts.iter().filter(may_replace).map(|attempt| attempt.delivery.clone()).collect();
+    let deferred = ATTEMPTS.delete(transaction).and("result =", Some(<&str>::from(AttemptResult::Deferred)));
+    for delete in restricted(&deferred, &keys) {
+        delete.write(transaction).await?;
     }
     bulk::insert(transaction, attempts.iter().map(attempt_row).collect(), "").await
 }
 
 pub(super) async fn latest_results(
     transaction: &Transaction,
-    ids: &[Id],
-) -> Result<HashMap<Id, AttemptResult>, StoreError> {
-    let rows: Vec<ResultRow> =
-        ATTEMPTS.rows(transaction, "id, result", ids, |query| query.push("ORDER BY id, attempt")).await?;
-    // A later row of an event replaces the earlier one in the map.
-    rows.iter().map(|row| Ok((binary_id(&row.id)?, row.result.parse().map_err(unreadable("result"))?))).collect()
+    keys: &[DeliveryKey],
+) -> Result<HashMap<DeliveryKey, AttemptResult>, StoreError> {
+    let mut latest = HashMap::new();
+    for query in restricted(&ATTEMPTS.select(transaction, "id, consumer, result", Index::Primary), keys) {
+        let rows: Vec<(Vec<u8>, String, String)> = query.push("ORDER BY id, attempt").tuples(transaction).await?;
+        for (id, consumer, result) in rows {
+            let key =
+                DeliveryKey { consumer: consumer.parse().map_err(unreadable("consumer"))?, event: binary_id(id)? };
+            latest.insert(key, result.parse().map_err(unreadable("result"))?);
+        }
+    }
+    Ok(latest)
 }
 
-fn attempt_row(attempt: &Attempt) -> [(attempt::Column, Value); 7] {
+fn attempt_row(attempt: &Attempt) -> [(attempt::Column, Value); 8] {
     use attempt::Column;
     [
-        (Column::Id, (ATTEMPTS.value)(attempt.event)),
+        (Column::Id, (ATTEMPTS.value)(attempt.delivery.event)),
+        (Column::Consumer, attempt.delivery.consumer.as_str().into()),
         (Column::Attempt, attempt.number.cast_signed().into()),
         (Column::StartedAt, attempt.started_at.naive_utc().into()),
         (Column::FinishedAt, attempt.finished_at.naive_utc().into()),

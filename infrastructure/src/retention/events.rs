@@ -1,4 +1,6 @@
-//! Completed events and their bodies. Ids sort by time, so the walk ends at the first batch with no old event in it.
+//! Finished events and their bodies. Ids sort by time, so the walk ends at the first batch with no old event in it.
+
+use std::collections::BTreeSet;
 
 use chrono::NaiveDateTime;
 use hookproof_domain::{
@@ -12,7 +14,7 @@ use sea_orm::FromQueryResult;
 use super::BATCH;
 use crate::database::{
     Transaction, bulk,
-    sql::{ATTEMPTS, BODIES, EVENTS, IDENTITIES, Index, KeyRow, Sql, binary_id},
+    sql::{ATTEMPTS, BODIES, DELIVERIES, EVENTS, IDENTITIES, ITEMS, Index, KeyRow, Sql, binary_id},
 };
 
 /// A transaction takes no further body once it deletes this much: MySQL copies each into its binary log.
@@ -38,8 +40,9 @@ pub(super) async fn sweep(
     let batch: Vec<Row> = later.first("id", BATCH).rows(transaction).await?;
     let rows = lock_expired(transaction, &batch, cutoff).await?;
     let ids = ids(&rows)?;
-    BODIES.delete_ids(transaction, &ids).await?;
-    ATTEMPTS.delete_ids(transaction, &ids).await?;
+    for table in [DELIVERIES, BODIES, ATTEMPTS, ITEMS] {
+        table.delete_ids(transaction, &ids).await?;
+    }
     let deleted = EVENTS.delete_ids(transaction, &ids).await?;
 
     let mut identities: Vec<&[u8]> = rows.iter().filter_map(|row| row.identity.as_deref()).collect();
@@ -69,17 +72,22 @@ pub(super) async fn sweep_bodies(
 }
 
 impl Row {
+    /// As far as the event's own row tells.
     fn has_expired(&self, cutoff: NaiveDateTime) -> bool {
-        self.received_at < cutoff && self.status == <&str>::from(EventStatus::Completed)
+        self.received_at < cutoff && !EventStatus::UNFINISHED.map(<&str>::from).contains(&self.status.as_str())
     }
 }
 
-/// Locks the batch's expired events, and returns those that still are. A replay that got there first has made its
-/// event pending; one that comes later waits for the lock and finds the body gone.
+/// Locks the batch's expired events, and returns those that still are. A replay that got there first has made a
+/// delivery pending; one that comes later waits for the lock and finds the body gone.
 async fn lock_expired(transaction: &Transaction, batch: &[Row], cutoff: NaiveDateTime) -> Result<Vec<Row>, StoreError> {
     let expired = ids(batch.iter().filter(|row| row.has_expired(cutoff)))?;
     let mut rows: Vec<Row> = EVENTS.rows(transaction, COLUMNS, &expired, Sql::for_update).await?;
-    rows.retain(|row| row.has_expired(cutoff));
+    // They need no lock: only a replay makes a finished delivery unfinished.
+    let unfinished = |query: Sql| query.among("status", EventStatus::UNFINISHED.map(<&str>::from));
+    let unfinished: Vec<KeyRow> = DELIVERIES.rows(transaction, "id", &expired, unfinished).await?;
+    let unfinished: BTreeSet<_> = unfinished.into_iter().map(|row| row.id).collect();
+    rows.retain(|row| row.has_expired(cutoff) && !unfinished.contains(&row.id));
     Ok(rows)
 }
 
@@ -97,7 +105,7 @@ fn ids<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Result<Vec<Id>, StoreErro
     rows.into_iter().map(|row| binary_id(&row.id)).collect()
 }
 
-/// Goes on past old events that must stay, such as dead ones, since completed ones may lie behind them.
+/// Goes on past old events that must stay, such as dead ones, since finished ones may lie behind them.
 fn next(batch: &[Row], cutoff: NaiveDateTime) -> Option<Position> {
     let last = batch.last().filter(|_| batch.iter().any(|row| row.received_at < cutoff))?;
     Some(Position { key: last.id.clone(), ..Position::default() })

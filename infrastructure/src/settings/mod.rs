@@ -3,6 +3,7 @@
 //! Loading reads no secret and opens no database. The [gateways](crate::gateway) read the secrets.
 
 mod cleanup;
+mod consumers;
 mod database;
 mod error;
 mod forward;
@@ -24,6 +25,7 @@ use std::{
 };
 
 use hookproof_domain::{
+    queue::QueueName,
     scheme::Scheme,
     source::{Source, SourceName, Sources},
 };
@@ -42,6 +44,7 @@ use self::{layers::Layers, sources::SourceSettings};
 
 /// Everything that can be configured. `Debug` shows no secret or password.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Settings {
     /// The file that was read, if any.
     pub file: Option<PathBuf>,
@@ -61,8 +64,8 @@ pub struct Settings {
     pub sources: Sources,
     /// Where the secrets of each source are.
     pub secrets: BTreeMap<SourceName, Vec<SourceSecret>>,
-    /// The destination of each source that forwards its events.
-    pub forwards: BTreeMap<SourceName, ForwardSettings>,
+    /// The destination of each consumer whose events are forwarded.
+    pub forwards: BTreeMap<QueueName, ForwardSettings>,
     /// The schemes defined under `[schemes]`.
     pub schemes: BTreeMap<String, Arc<Scheme>>,
 }
@@ -130,7 +133,7 @@ impl Settings {
             cleanup: CleanupSettings::read(&root)?,
             log: LogSettings::read(&root)?,
             secrets: all.iter().map(|each| (name(each), each.secrets.clone())).collect(),
-            forwards: all.iter().filter_map(|each| Some((name(each), each.forward.clone()?))).collect(),
+            forwards: all.iter().flat_map(|each| each.forwards.clone()).collect(),
             sources: all.into_iter().map(|each| each.source).collect(),
             server,
             schemes,

@@ -42,8 +42,9 @@ fn key_of(path: &str, file: &Map<String, Value>) -> Result<String, String> {
     let mut key = String::new();
     let mut rest = Some(path);
     while let Some(path) = rest {
-        let named = matches!(key.as_str(), "sources" | "schemes");
-        let declared = if named { declared_name(path, file.get(&key))? } else { None };
+        let parts: Vec<_> = key.split('.').collect();
+        let named = matches!(parts[..], ["sources" | "schemes"] | ["sources", _, "consumers"]);
+        let declared = if named { declared_name(path, table_at(&parts, file))? } else { None };
         let length = declared.map_or_else(|| path.find(SEPARATOR).unwrap_or(path.len()), str::len);
         let (segment, after) = path.split_at(length);
         rest = after.strip_prefix(SEPARATOR);
@@ -65,9 +66,16 @@ fn key_of(path: &str, file: &Map<String, Value>) -> Result<String, String> {
     Ok(key)
 }
 
-/// The source or scheme of the file whose name starts `path`, whatever its letter case and with `_` for `-`.
-fn declared_name<'a>(path: &str, table: Option<&'a Value>) -> Result<Option<&'a str>, String> {
-    let Some(ValueKind::Table(table)) = table.map(|table| &table.kind) else { return Ok(None) };
+fn table_at<'a>(key: &[&str], file: &'a Map<String, Value>) -> Option<&'a Map<String, Value>> {
+    key.iter().try_fold(file, |table, part| match &table.get(*part)?.kind {
+        ValueKind::Table(inner) => Some(inner),
+        _ => None,
+    })
+}
+
+/// The source, scheme or consumer of the file whose name starts `path`, whatever its letter case and with `_` for `-`.
+fn declared_name<'a>(path: &str, table: Option<&'a Map<String, Value>>) -> Result<Option<&'a str>, String> {
+    let Some(table) = table else { return Ok(None) };
     let spelling = |text: &str| format!("{}{SEPARATOR}", text.to_ascii_uppercase().replace('-', "_"));
     let starts = |name: &&str| {
         spelling(path).starts_with(&spelling(name))

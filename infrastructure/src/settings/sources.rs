@@ -3,14 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use config::ValueKind;
-use hookproof_domain::{retry::RetryPolicy, scheme::Scheme, source::Source};
+use hookproof_domain::{queue::QueueName, scheme::Scheme, source::Source};
 
 use super::{
-    SecretRef, ServerSettings, SettingsError, SourceSecret,
+    SecretRef, ServerSettings, SettingsError, SourceSecret, consumers,
     error::nearest,
     forward::{ForwardSettings, web_url},
     layers::Layers,
-    node::{DAY, Node, Section},
+    node::{Node, Section},
     policy, schemes,
 };
 
@@ -19,7 +19,7 @@ pub(super) struct SourceSettings {
     pub(super) source: Source,
     pub(super) tolerance: Option<Duration>,
     pub(super) secrets: Vec<SourceSecret>,
-    pub(super) forward: Option<ForwardSettings>,
+    pub(super) forwards: Vec<(QueueName, ForwardSettings)>,
 }
 
 /// The source, and its scheme, that exist when no other is configured.
@@ -40,7 +40,9 @@ const KEYS: &[&str] = &[
     "success-status",
     "reply",
     "split",
+    "ordered",
     "forward",
+    "consumers",
 ];
 
 impl SourceSettings {
@@ -105,15 +107,19 @@ impl SourceSettings {
         }
         source.schema_versions = section.optional("schema-versions", schema_versions)?;
         source.keep_rejections = section.optional("keep-rejections", Node::flag)?.unwrap_or(source.keep_rejections);
-        source.retry = section.optional("retry-delays", retry_policy)?.unwrap_or_default();
 
         let secrets = match section.get("secrets") {
             Some(node) => SourceSecret::read_list(node, layers)?,
             None if is_default => vec![SecretRef::variable(&format!("{key}.secrets"), DEFAULT_SECRET, layers).into()],
             None => Vec::new(),
         };
-        let forward = section.optional("forward", |node| ForwardSettings::read(node, layers))?;
-        Ok(Self { source, tolerance: policy::tolerance(section)?, secrets, forward })
+        let mut forwards = Vec::new();
+        source.consumers.clear();
+        for (consumer, forward) in consumers::read(section, layers)? {
+            forwards.extend(forward.map(|forward| (QueueName::new(&source.name, &consumer.name), forward)));
+            source.consumers.push(consumer);
+        }
+        Ok(Self { source, tolerance: policy::tolerance(section)?, secrets, forwards })
     }
 }
 
@@ -135,11 +141,4 @@ fn schema_versions(node: &Node) -> Result<Vec<String>, SettingsError> {
         }
         items => items.iter().map(version).collect(),
     }
-}
-
-fn retry_policy(node: &Node) -> Result<RetryPolicy, SettingsError> {
-    let parse = |text: &str| humantime::parse_duration(text).ok().filter(|delay| *delay <= 30 * DAY);
-    let delay =
-        |item: &Node| item.parsed("a wait of up to 30 days with its unit, such as \"5s\", \"1m\" or \"2h\"", parse);
-    Ok(RetryPolicy::new(node.list()?.iter().map(delay).collect::<Result<Vec<_>, _>>()?))
 }

@@ -7,12 +7,14 @@
 #![doc = include_str!("../examples/minimal.rs")]
 //! ```
 //!
-//! - **Queued:** mount [`Hookproof::routes`] and register handlers with [`Builder::on`]. The sender is answered once
-//!   the event is stored, and failures are retried.
+//! - **Queued:** mount [`Hookproof::routes`], or call [`Hookproof::answer`] from axum or hyper, and register handlers
+//!   with [`Builder::on`] or [`Builder::consumer`]. The sender is answered once the event is stored, and failures are
+//!   retried.
 //! - **Inline:** call [`Hookproof::receive_http`], or [`Hookproof::receive`] from any framework. The sender is
 //!   answered once the handler's writes are committed.
 //! - **In your own transaction:** call [`Hookproof::verify`], do your work, and commit.
-//! - **In tests:** [`Hookproof::test_request`] and [`Hookproof::sign`] make valid requests.
+//! - **In tests:** [`Hookproof::test_request`] and [`Hookproof::sign`] make valid requests, and
+//!   [`Hookproof::run_due`] runs the handlers.
 
 mod embed;
 #[doc(hidden)]
@@ -22,6 +24,7 @@ pub mod scheduler;
 #[doc(hidden)]
 pub mod services;
 
+pub use hookproof_application::delivery::Ran;
 pub use hookproof_domain::{
     clock::Timestamp,
     event::{Event, EventStatus, UnsignedPart},
@@ -36,7 +39,7 @@ pub use hookproof_infrastructure::{
 };
 pub use {actix_web, sea_orm};
 
-pub use self::embed::{Builder, Error, HandlerError, Hookproof, Received, Running};
+pub use self::embed::{Builder, Error, HandlerError, Handlers, Hookproof, Received, Running};
 
 /// What a host implements to supply secrets, policy or the time itself.
 pub mod gateway {

@@ -16,10 +16,11 @@ use crate::services::Services;
 /// The use cases on these services. They keep no state of their own, so any number may be made.
 pub fn wire(services: &Services) -> Operations {
     let Services { settings, database, gateways, .. } = services;
+    let housekeeping = housekeeping(services);
     let parts = OperationsParts {
         sources: settings.sources.clone(),
-        receipts: Arc::new(SqlReceiptHistory::new(database)),
-        tallying: Arc::new(housekeeping(services)),
+        receipts: housekeeping.receipts.clone(),
+        tallying: Arc::new(housekeeping),
         events: Arc::new(SqlEventHistory::new(database)),
         kept: services.recorder.kept.clone(),
         secrets: gateways.secrets.clone(),
@@ -32,6 +33,8 @@ pub fn wire(services: &Services) -> Operations {
         transactions: Arc::new(database.clone()),
         recorder: services.recorder.clone(),
         editor: Arc::new(SqlEventEditor),
+        deliveries: services.deliveries.clone(),
+        arrivals: services.arrivals.clone(),
     };
     Operations::new(parts, writer)
 }
@@ -43,6 +46,7 @@ pub fn housekeeping(services: &Services) -> Housekeeping<Transaction> {
         receipts: Arc::new(SqlReceiptHistory::new(&services.database)),
         tallies: Arc::new(SqlTallies),
         kept: services.recorder.kept.clone(),
+        inbox: services.recorder.inbox.clone(),
         clock: services.gateways.clock.clone(),
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hookproof_application::{
     arrivals::Arrivals,
+    delivery::{DeliveryStore, Queue, QueueParts},
     readiness::Readiness,
     receive::{FloodGate, FloodLimit, ReceiveParts, ReceiveWebhookUseCase, Recorder},
     telemetry::Telemetry,
@@ -21,6 +22,7 @@ use hookproof_infrastructure::{
     intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository},
     kept::SqlKeptRejections,
     metrics::PrometheusMetrics,
+    queue::{SqlEventQueue, SqlTurns},
     settings::Settings,
 };
 use sea_orm::{DatabaseTransaction, DbBackend};
@@ -56,6 +58,10 @@ pub struct Services {
     pub recorder: Arc<Recorder<Transaction>>,
     /// The same in a host's own transaction.
     pub host_recorder: Recorder<DatabaseTransaction>,
+    /// The stored deliveries.
+    pub deliveries: Arc<DeliveryStore<Transaction>>,
+    /// Leases them, and ends the leases.
+    pub queue: Arc<Queue<Transaction>>,
     /// Receives webhooks.
     pub receive: Arc<ReceiveWebhookUseCase<Transaction>>,
     /// The routes that senders call.
@@ -82,8 +88,8 @@ impl Services {
         let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
         let server = &settings.server;
         let allowance = allowance(&settings);
-        let host_recorder = recorder(&database, &gateways, allowance.clone());
-        let recorder = Arc::new(recorder(&database, &gateways, allowance));
+        let host_recorder = recorder(&settings, &database, &gateways, allowance.clone());
+        let recorder = Arc::new(recorder(&settings, &database, &gateways, allowance));
         let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
@@ -92,6 +98,16 @@ impl Services {
             clock: gateways.clock.clone(),
             arrivals: arrivals.clone(),
             readiness: readiness.clone(),
+            telemetry: telemetry.clone(),
+        }));
+        let stored_queue = Arc::new(SqlEventQueue::new(database.clone()));
+        let deliveries = Arc::new(DeliveryStore { queue: stored_queue, turns: Arc::new(SqlTurns) });
+        let queue = Arc::new(Queue::new(QueueParts {
+            sources: settings.sources.clone(),
+            transactions: Arc::new(database.clone()),
+            store: deliveries.clone(),
+            clock: gateways.clock.clone(),
+            arrivals: arrivals.clone(),
             telemetry: telemetry.clone(),
         }));
         let options = IntakeOptions {
@@ -110,6 +126,8 @@ impl Services {
             readiness,
             recorder,
             host_recorder,
+            deliveries,
+            queue,
             receive,
             intake,
         }
@@ -136,10 +154,16 @@ pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn Receipt
 }
 
 fn recorder<Tx: Writer>(
+    settings: &Settings,
     database: &Database,
     gateways: &Gateways,
     allowance: Arc<dyn ReceiptAllowance>,
 ) -> Recorder<Tx> {
     let service = verification_service(gateways, allowance);
-    Recorder { service, inbox: Arc::new(SqlInbox), kept: Arc::new(SqlKeptRejections::new(database)) }
+    Recorder {
+        sources: settings.sources.clone(),
+        service,
+        inbox: Arc::new(SqlInbox),
+        kept: Arc::new(SqlKeptRejections::new(database)),
+    }
 }

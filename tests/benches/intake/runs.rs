@@ -76,7 +76,7 @@ impl Runs {
     pub async fn inline(&self, work: Work) -> f64 {
         self.on_scratch(async |db| {
             let told = self.in_role("serve-inline", db, work).await;
-            assert_eq!(db.count("webhook_events WHERE status = 'completed'").await, told.count(202));
+            assert_eq!(db.count("webhook_deliveries WHERE status = 'completed'").await, told.count(202));
             told.per_second()
         })
         .await

@@ -46,7 +46,7 @@ async fn an_identity_stays_31_days_whatever_the_settings(db: Database) {
     let settings = "cleanup = { event-retention-days = 0, receipt-retention-days = 1 }";
     let server = serve(Installation::new(&db).settings(settings)).await;
     assert_eq!(server.send(Webhook::event("evt_1")).await.status, 202);
-    db.execute("UPDATE webhook_events SET status = 'completed', due_at = NULL").await;
+    db.execute("UPDATE webhook_deliveries SET status = 'completed', due_at = NULL").await;
     for (event_age, status) in [(days(31) - hours(1), 200), (days(31) + hours(1), 202)] {
         age(&db, EVENTS, "TRUE", event_age).await;
         clean(&server).await;
@@ -62,7 +62,7 @@ async fn an_identity_stays_for_good_where_the_scheme_checks_no_time(db: Database
     let capture = Request::new("POST", "/webhooks/code").header("X-Hub-Signature-256", signature).body("{}");
     let capture = capture.header("X-GitHub-Event", "push").header("X-GitHub-Delivery", "d1");
     assert_eq!(server.send(&capture).await.status, 202);
-    db.execute("UPDATE webhook_events SET status = 'completed', due_at = NULL").await;
+    db.execute("UPDATE webhook_deliveries SET status = 'completed', due_at = NULL").await;
     age(&db, EVENTS, "TRUE", days(3650)).await;
 
     assert_eq!(clean(&server).await["events"], 1);
@@ -96,7 +96,8 @@ async fn an_event_replayed_between_the_read_and_the_delete_keeps_everything() {
             db.execute("DELETE FROM webhook_event_bodies").await;
         }
         let mut replay = db.mysql_connection().await;
-        replay.query_drop("BEGIN; UPDATE webhook_events SET status = 'pending' ORDER BY id LIMIT 1").await.unwrap();
+        replay.query_drop("BEGIN; SELECT id FROM webhook_events ORDER BY id LIMIT 1 FOR UPDATE").await.unwrap();
+        replay.query_drop("UPDATE webhook_deliveries SET status = 'pending' ORDER BY id LIMIT 1").await.unwrap();
         let commit_once_cleanup_waits = async {
             let waiting = || {
                 db.sessions(|session| {
@@ -114,5 +115,6 @@ async fn an_event_replayed_between_the_read_and_the_delete_keeps_everything() {
 
 async fn events_bodies_attempts_identities(db: &Database) -> [usize; 4] {
     let count = async |part| db.count(&format!("webhook_event_{part}")).await;
+    assert_eq!(db.count("webhook_deliveries").await, db.count(EVENTS).await);
     [db.count(EVENTS).await, count("bodies").await, count("attempts").await, count("identities").await]
 }

@@ -72,15 +72,17 @@ impl Fixture {
         self.insert("webhook_receipt_logs (request_id, received_at, source, outcome)", rows).await;
     }
 
-    /// Adds events, each with a body, an attempt and an identity.
+    /// Adds events, each with a delivery of this status, a body, an attempt and an identity.
     async fn add_events(&self, status: &str, count: usize, age: TimeDelta) {
         let identity = |id: &Id| blob(&id.as_bytes().repeat(2));
         let events: Vec<_> = self.arrivals(count, age).into_iter().map(|at| (Id::new(at), time(at))).collect();
         let rows = |row: &dyn Fn(String, String, &str) -> String| -> Vec<String> {
             events.iter().map(|(id, at)| row(blob(id.as_bytes()), identity(id), at)).collect()
         };
-        let event = rows(&|id, identity, at| format!("{id}, 'recruitment', 'e', {identity}, {at}, '{status}'"));
+        let event = rows(&|id, identity, at| format!("{id}, 'recruitment', 'e', {identity}, {at}, 'routed'"));
         self.insert("webhook_events (id, source, event_id, identity, received_at, status)", event).await;
+        let delivery = rows(&|id, _, _| format!("{id}, 'default', 'recruitment', '{status}'"));
+        self.insert("webhook_deliveries (id, consumer, source, status)", delivery).await;
         self.insert("webhook_event_bodies (id, headers, body)", rows(&|id, _, _| format!("{id}, x'', x'7b7d'"))).await;
         self.insert("webhook_event_identities (identity)", rows(&|_, identity, _| identity)).await;
         let attempt = rows(&|id, _, at| format!("{id}, 1, {at}, {at}, 'failed'"));

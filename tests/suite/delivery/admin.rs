@@ -79,7 +79,7 @@ async fn a_bad_input_gets_a_400_that_names_its_field_and_changes_nothing() {
         let reply = host.puller.post(path, body).await;
         assert_eq!((reply.status, reply.json()["error"].is_string()), (status, status != 200), "{path}");
     }
-    assert_eq!(db.column("SELECT status FROM webhook_events ORDER BY id").await, ["processing", "pending"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries ORDER BY id").await, ["processing", "pending"]);
 }
 
 #[tokio::test]

@@ -48,7 +48,7 @@ async fn an_event_that_keeps_crashing_its_worker_ends_up_dead_and_its_neighbours
             std::future::pending::<()>().await;
         });
         let ended = async || {
-            let finished = db.count("webhook_events WHERE due_at IS NOT NULL").await == 0;
+            let finished = db.count("webhook_deliveries WHERE due_at IS NOT NULL").await == 0;
             (finished || crashed.load(SeqCst)).then_some(finished)
         };
         let finished = eventually("a crash, or the end of the queue", ended).await;
@@ -60,6 +60,6 @@ async fn an_event_that_keeps_crashing_its_worker_ends_up_dead_and_its_neighbours
         clock.advance(TimeDelta::hours(1));
     }
     assert_eq!(crashes, 4);
-    assert_eq!(db.column("SELECT event_id FROM webhook_events WHERE status = 'dead'").await, ["evt_3"]);
+    assert_eq!(db.column(&format!("SELECT event_id FROM {DELIVERIES} WHERE status = 'dead'")).await, ["evt_3"]);
     assert_eq!(db.rows("SELECT COUNT(*), COUNT(DISTINCT event_id) FROM notes").await, [["11", "11"]]);
 }

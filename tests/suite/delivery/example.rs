@@ -24,7 +24,7 @@ fn request(number: usize, event_id: &str) -> Request {
 }
 
 async fn assert_each_is_recorded_once(db: &Database, told: &Told) {
-    let drained = async || (db.count("webhook_events WHERE due_at IS NOT NULL").await == 0).then_some(());
+    let drained = async || (db.count("webhook_deliveries WHERE due_at IS NOT NULL").await == 0).then_some(());
     eventually("the queue to drain", drained).await;
     let mut recorded = db.column("SELECT event_id FROM contact_events").await;
     recorded.sort_unstable();
@@ -47,7 +47,7 @@ async fn killed_twenty_times_under_load_it_records_each_acknowledged_event_once(
     // As if the leases, and any delays after them, had passed.
     process.kill();
     eventually("the last transactions to end", async || (db.sessions(|_| true).await == 0).then_some(())).await;
-    db.execute("UPDATE webhook_events SET due_at = due_at - INTERVAL 1 DAY").await;
+    db.execute("UPDATE webhook_deliveries SET due_at = due_at - INTERVAL 1 DAY").await;
     let _process = start(&installation).await;
     assert_each_is_recorded_once(&db, &told).await;
     assert!(db.count("webhook_event_attempts WHERE result = 'expired'").await > 0, "no kill met a busy worker");

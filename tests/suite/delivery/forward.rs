@@ -158,7 +158,7 @@ async fn trouble_with_a_certificate_is_told_in_words() {
             .serve()
             .await;
         server.send(Webhook::event("evt_1")).await;
-        let told = format!("webhook_events WHERE last_error LIKE '%its certificate is {words}%'");
+        let told = format!("webhook_deliveries WHERE last_error LIKE '%its certificate is {words}%'");
         eventually(&told, async || (db.count(&told).await == 1).then_some(())).await;
     }
 }

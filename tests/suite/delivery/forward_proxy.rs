@@ -77,7 +77,7 @@ async fn tls_runs_through_a_tunnel_and_the_password_stays_outside() {
     let server = here.env("FORWARD_SECRET", FORWARD_SECRET).env("SSL_CERT_FILE", authority).serve().await;
 
     assert_eq!(server.send(Webhook::event("evt_1")).await.status, 202);
-    let completed = async || (db.count("webhook_events WHERE status = 'completed'").await == 1).then_some(());
+    let completed = async || (db.count("webhook_deliveries WHERE status = 'completed'").await == 1).then_some(());
     eventually("the forward", completed).await;
     let [outside, inside] = tunnel.join().unwrap();
     assert!(outside.starts_with(&format!("CONNECT {host} ")) && outside.contains(LOGIN), "{outside}");

@@ -110,7 +110,7 @@ async fn each_way_of_failing_is_recorded_without_the_payload(db: Database) {
         assert_eq!(host.attempts(kind).await, [attempt]);
     }
     let errors =
-        db.column("SELECT last_error FROM webhook_events UNION SELECT error FROM webhook_event_attempts").await;
+        db.column("SELECT last_error FROM webhook_deliveries UNION SELECT error FROM webhook_event_attempts").await;
     assert!(errors.iter().all(|error| !error.contains(PRIVATE)), "{errors:?}");
     assert_eq!(errors.iter().filter(|error| error.contains(file!())).count(), 3, "each `?` is named: {errors:?}");
     assert_eq!(db.count("notes").await, 0);
@@ -173,7 +173,7 @@ async fn shutdown_waits_for_running_handlers_and_takes_no_further_event(db: Data
     host.running.stop();
     gate.1.add_permits(10);
     host.running.shutdown().await;
-    let states = db.rows("SELECT status, attempts, COUNT(*) FROM webhook_events GROUP BY 1, 2 ORDER BY 1").await;
+    let states = db.rows("SELECT status, attempts, COUNT(*) FROM webhook_deliveries GROUP BY 1, 2 ORDER BY 1").await;
     assert_eq!(states, [["completed", "1", "3"], ["pending", "0", "7"]]);
 }
 

@@ -11,7 +11,7 @@ use hookproof::{
 };
 
 use super::{destination::FORWARD_SECRET, puller::Puller};
-use crate::support::{ADMIN_TOKEN, Database, Reply, SECRET, TestClock, Webhook, eventually};
+use crate::support::{ADMIN_TOKEN, DELIVERIES, Database, Reply, SECRET, TestClock, Webhook, eventually};
 
 /// Serves intake and the admin routes on one port, on sea-orm's default pool: for SQLite, one connection.
 pub struct Host {
@@ -70,9 +70,9 @@ impl Host {
         self.clock.advance(TimeDelta::seconds(seconds));
     }
 
-    /// Waits until exactly this many events meet the condition.
+    /// Waits until exactly this many deliveries meet the condition.
     pub async fn wait_for(&self, count: usize, condition: &str) {
-        let events = format!("webhook_events WHERE {condition}");
+        let events = format!("{DELIVERIES} WHERE {condition}");
         eventually(&format!("{count} {events}"), async || (self.db.count(&events).await == count).then_some(())).await;
     }
 

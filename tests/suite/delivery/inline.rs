@@ -44,7 +44,7 @@ async fn a_failing_closure_leaves_only_its_receipt_and_the_same_request_then_pas
     }
     let received = host.hookproof.receive("recruitment", request.headers().iter(), BODY, note).await;
     assert_eq!((received.status, received.value), (202, Some(())));
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["completed"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["completed"]);
     assert_eq!(db.count("notes").await, 1);
 }
 

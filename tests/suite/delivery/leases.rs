@@ -48,8 +48,11 @@ async fn an_event_that_crashes_every_consumer_dies_alone(db: Database) {
             host.puller.end("ack", &events, json!({})).await;
         }
         host.advance(60);
-        (db.count("webhook_events WHERE due_at IS NOT NULL").await == 0).then_some(())
+        (db.count("webhook_deliveries WHERE due_at IS NOT NULL").await == 0).then_some(())
     })
     .await;
-    assert_eq!(db.rows("SELECT event_id, attempts FROM webhook_events WHERE status = 'dead'").await, [["evt_2", "2"]]);
+    assert_eq!(
+        db.rows(&format!("SELECT event_id, attempts FROM {DELIVERIES} WHERE status = 'dead'")).await,
+        [["evt_2", "2"]]
+    );
 }

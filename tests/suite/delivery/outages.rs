@@ -57,7 +57,7 @@ async fn an_outage_uses_no_retry_and_the_backlog_drains_after_it(db: Database) {
     assert!(requests <= 2 + began.elapsed().as_millis() / 100, "it is probed, not flooded");
 
     status.store(200, SeqCst);
-    let drained = async || (db.count("webhook_events WHERE status = 'completed'").await == 80).then_some(());
+    let drained = async || (db.count("webhook_deliveries WHERE status = 'completed'").await == 80).then_some(());
     eventually_within(Duration::from_secs(10), "the backlog to drain", drained).await;
 }
 
@@ -104,7 +104,7 @@ async fn an_event_waits_as_long_as_it_is_told_up_to_an_hour() {
         host.accept(Webhook::event(event)).await;
         host.wait_for(0, "attempts = 0 OR status = 'processing'").await;
         let wait = "CAST(ROUND((JULIANDAY(due_at) - JULIANDAY(received_at)) * 86400) AS INTEGER)";
-        let rows = db.rows(&format!("SELECT {wait} FROM webhook_events WHERE event_id = '{event}'")).await;
+        let rows = db.rows(&format!("SELECT {wait} FROM {DELIVERIES} WHERE event_id = '{event}'")).await;
         assert!(seconds.contains(&rows[0][0].parse().unwrap()), "{event}: {rows:?}");
     }
 }

@@ -39,7 +39,7 @@ async fn a_claimed_event_has_its_fields_and_exact_bytes_and_is_acked_once(db: Da
     for verb in ["ack", "nack"] {
         assert_eq!(host.puller.end(verb, &events[..1], json!({})).await, [events[0]["lease"].clone()]);
     }
-    assert_eq!(db.count("webhook_events WHERE status = 'completed'").await, 2);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'completed'").await, 2);
     assert_eq!(host.attempts("evt_1").await, ["completed"]);
 }
 
@@ -53,13 +53,13 @@ async fn a_nack_waits_as_asked_and_the_last_one_is_final(db: Database) {
     assert_eq!(claim().await.len(), 0);
     host.advance(1);
     host.puller.end("nack", &claim().await, json!({})).await;
-    assert!(db.column("SELECT DISTINCT due_at FROM webhook_events").await.len() > 10, "each has its own jitter");
+    assert!(db.column("SELECT DISTINCT due_at FROM webhook_deliveries").await.len() > 10, "each has its own jitter");
     host.advance(79);
     assert_eq!(claim().await.len(), 0);
     host.advance(41);
     host.puller.end("nack", &claim().await, json!({ "error": "é".repeat(5000), "retry_after_seconds": 0 })).await;
 
-    assert_eq!(db.count("webhook_events WHERE status = 'dead' AND last_error LIKE 'ééé%'").await, 20);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'dead' AND last_error LIKE 'ééé%'").await, 20);
     assert_eq!(host.attempts("evt_7").await, ["failed/nack", "failed/nack", "dead/nack"]);
     host.accept(Webhook::event("evt_new")).await;
     assert_eq!(host.puller.claim(json!({ "limit": 1 })).await[0]["event_id"], "evt_new");
@@ -85,7 +85,7 @@ async fn an_erased_event_is_never_handed_out_and_blocks_no_other(db: Database) {
     )
     .await;
     assert_eq!(host.puller.claim(json!({ "limit": 1 })).await[0]["event_id"], "evt_2");
-    assert_eq!(db.count("webhook_events WHERE status = 'pending'").await, 0);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'pending'").await, 0);
 }
 
 async fn a_long_poll_gets_an_event_of_this_instance_or_another_and_ends_with_it(db: Database) {
@@ -117,10 +117,12 @@ async fn eight_consumers_on_two_instances_are_handed_each_of_100_000_events_once
         [Installation::new(&db).with_admin().serve().await, Installation::new(&db).with_admin().serve().await];
     db.execute(&format!(
         "SET cte_max_recursion_depth = {EVENTS};
-         INSERT INTO webhook_events (id, source, event_id, received_at, status, due_at)
+         INSERT INTO webhook_events (id, source, event_id, received_at, status)
          WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < {EVENTS})
-         SELECT UNHEX(CONCAT('0200', LPAD(HEX(n), 28, '0'))), 'recruitment', n, UTC_TIMESTAMP(), 'pending', UTC_TIMESTAMP()
+         SELECT UNHEX(CONCAT('0200', LPAD(HEX(n), 28, '0'))), 'recruitment', n, UTC_TIMESTAMP(), 'routed'
          FROM counter;
+         INSERT INTO webhook_deliveries (id, consumer, source, status, due_at)
+         SELECT id, 'default', source, 'pending', '1970-01-01' FROM webhook_events;
          INSERT INTO webhook_event_bodies (id, headers, body) SELECT id, '', event_id FROM webhook_events"
     ))
     .await;
@@ -130,7 +132,7 @@ async fn eight_consumers_on_two_instances_are_handed_each_of_100_000_events_once
     assert!(handed.iter().all(|ids| !ids.is_empty()));
     assert_eq!(handed.iter().flatten().count(), EVENTS);
     assert_eq!(handed.iter().flatten().collect::<HashSet<_>>().len(), EVENTS);
-    assert_eq!(db.count("webhook_events WHERE status = 'completed' AND attempts = 1").await, EVENTS);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'completed' AND attempts = 1").await, EVENTS);
 }
 
 #[tokio::test]

@@ -28,7 +28,7 @@ async fn send_good_until_dead(host: &Host, db: &Database, dead: usize) {
         number += 1;
         host.accept(Webhook::event(&format!("good_more_{number}"))).await;
         host.wait_for(0, "event_id LIKE 'good%' AND status <> 'completed'").await;
-        (db.count("webhook_events WHERE status = 'dead'").await == dead).then_some(())
+        (db.count("webhook_deliveries WHERE status = 'dead'").await == dead).then_some(())
     };
     eventually_within(Duration::from_secs(120), "the bad events to die", step).await;
 }
@@ -54,7 +54,7 @@ async fn events_that_alone_are_not_served_starve_no_other_and_die_among_them(db:
     send_good_among_bad(&host, 50).await;
     let (_destination, _) =
         Destination::recording(&port, |seen| if seen.event_id().starts_with("good") { 200 } else { 503 }).await;
-    let taken = async || (db.count("webhook_events WHERE status = 'completed'").await == 6).then_some(());
+    let taken = async || (db.count("webhook_deliveries WHERE status = 'completed'").await == 6).then_some(());
     eventually_within(Duration::from_secs(30), "the good events", taken).await;
     send_good_until_dead(&host, &db, 100).await;
     let counted: Vec<_> =

@@ -21,7 +21,7 @@ async fn a_handler_that_could_never_run_is_refused_with_the_reason() {
     for (builder, reason) in [
         (plain().await.on_any("recruitmnet", note), "did you mean `recruitment`?"),
         (plain().await.on("recruitment", "a", note).on("recruitment", "a", note), "two handlers for the type `a`"),
-        (forwarded.on_any("recruitment", note), "sources.recruitment.forward: a source has one consumer"),
+        (forwarded.on_any("recruitment", note), "sources.recruitment.forward: a consumer cannot have both"),
         (plain().await.concurrency(0), "at least 1"),
         (plain().await.time_limit(Duration::MAX), "at most 12 hours"),
     ] {

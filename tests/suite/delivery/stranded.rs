@@ -39,7 +39,7 @@ async fn a_recovered_event_is_handled_once_when_its_sender_retries(db: Database)
     answers.sort_unstable();
     assert_eq!(answers, [(200, false), (200, false), (200, false), (200, false), (200, false), (200, true)]);
     assert_eq!(db.column("SELECT event_id FROM notes").await, ["evt_1"]);
-    assert_eq!(db.rows("SELECT status, attempts FROM webhook_events").await, [["completed", "1"]]);
+    assert_eq!(db.rows("SELECT status, attempts FROM webhook_deliveries").await, [["completed", "1"]]);
 }
 
 async fn one_that_came_by_the_routes_waits_out_a_failing_handler(db: Database) {
@@ -51,10 +51,10 @@ async fn one_that_came_by_the_routes_waits_out_a_failing_handler(db: Database) {
     let request = webhook.retried().request();
     let failing = async |_, _| Err::<(), _>(HandlerError::retry("not_now"));
     assert_eq!(host.hookproof.receive("recruitment", request.headers, request.body, failing).await.status, 503);
-    assert_eq!(db.count("webhook_events WHERE status = 'pending'").await, 2);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'pending'").await, 2);
 
     assert_eq!([host.retry(&webhook).await, host.retry(&webhook).await], [(200, true), (200, false)]);
-    assert_eq!(db.column("SELECT event_id FROM webhook_events WHERE status = 'pending'").await, ["evt_other"]);
+    assert_eq!(db.column(&format!("SELECT event_id FROM {DELIVERIES} WHERE status = 'pending'")).await, ["evt_other"]);
 }
 
 async fn a_hosts_own_transaction_takes_it_too(db: Database) {

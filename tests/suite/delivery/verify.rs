@@ -72,7 +72,7 @@ async fn after_a_rollback_the_nonce_is_free_and_the_retry_passes(db: Database) {
     let (transaction, received) = caller.verify("recruitment", &request).await;
     transaction.commit().await.unwrap();
     assert_eq!((received.status, received.value.unwrap().body()), (202, request.body()));
-    assert_eq!(db.rows("SELECT event_id, status FROM webhook_events").await, [["evt_1", "completed"]]);
+    assert_eq!(db.rows(&format!("SELECT event_id, status FROM {DELIVERIES}")).await, [["evt_1", "completed"]]);
     db.assert_outcomes(&[("OK", 1)]).await;
 }
 

@@ -37,7 +37,7 @@ async fn odd_server_settings_change_no_result() {
     for (event_id, status) in [("evt_1", 202), ("evt_2", 202), ("evt_1", 200)] {
         assert_eq!(Webhook::event(event_id).send(host.address).await.status, status);
     }
-    let completed = "SELECT COUNT(*) FROM webhook_events WHERE status = 'completed'";
+    let completed = "SELECT COUNT(*) FROM webhook_deliveries WHERE status = 'completed'";
     eventually("the handler", async || (number(&hosts_db, completed).await == 2).then_some(())).await;
     assert_no_transaction_stays(&hosts_db).await;
 }

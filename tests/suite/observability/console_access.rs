@@ -118,10 +118,10 @@ async fn a_change_needs_this_origin_and_this_sessions_form() {
     }
     let sign_in = post(&server, "/console/sign-in", &[("token", ADMIN_TOKEN)]).header("sec-fetch-site", "cross-site");
     assert_eq!(sign_in.send().await.unwrap().status(), 403);
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["dead"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["dead"]);
 
     assert_eq!(operator.submit(&server, &replay).await.status(), 303);
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["pending"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["pending"]);
 }
 
 #[tokio::test]

@@ -90,7 +90,7 @@ impl Search {
             let request = good.request().replacing(SIGNATURE_HEADER, value).header("Authorization", ADMIN_TOKEN);
             assert_eq!(server.send(request).await.status, 401);
         }
-        let statuses = async || db.column("SELECT status FROM webhook_events ORDER BY id").await;
+        let statuses = async || db.column("SELECT status FROM webhook_deliveries ORDER BY id").await;
         eventually("both to be forwarded", async || (statuses().await == ["completed", "dead"]).then_some(())).await;
         assert_eq!(forwarded.lock().len(), 2);
         self.private.append(&mut forwarded.lock());

@@ -29,7 +29,7 @@ async fn erasure_clears_the_content_and_keeps_the_identity(db: Database) {
     let bystander = rig.send(about("Ada", "other")).await;
     rig.fail(ids[0], "ada has no mailbox").await;
     rig.fail(bystander, "nor has Ada").await;
-    rig.update(ids[2], "status = 'processing', lease = 7").await;
+    rig.update(ids[2], "status = 'processing', attempts = 1, lease = 7").await;
 
     assert_eq!(erase(&rig, "subject=ada").await, (3, 0));
     for &id in &ids {
@@ -38,7 +38,7 @@ async fn erasure_clears_the_content_and_keeps_the_identity(db: Database) {
         assert_eq!((detail.event.subject, detail.event.erased_at, detail.due_at), (None, Some(rig.now()), None));
         assert!(matches!(rig.body(id).await, Err(OperationError::Gone(message)) if message.ends_with("was erased")));
     }
-    assert_eq!(rig.backlog().await.unwrap()["people"], Backlog { dead: 1, ..Backlog::default() });
+    assert_eq!(rig.backlog().await.unwrap()["people"]["default"], Backlog { dead: 1, ..Backlog::default() });
     assert_eq!(rig.event(bystander).await.unwrap().attempt_history[0].error.as_deref(), Some("nor has Ada"));
 
     assert_eq!(rig.receipt(rig.send(about("ada", "dead")).await).await.unwrap().outcome, Outcome::Duplicate);

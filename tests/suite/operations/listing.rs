@@ -113,8 +113,10 @@ async fn pages_of_events_match_a_model(db: Database) {
         let due = format!("'2030-01-01 00:00:{:02}'", random.random_range(0..60));
         let (status, due) =
             *[(Pending, &due[..]), (Processing, &due), (Completed, "NULL"), (Dead, "NULL")].choose(random).unwrap();
-        changes +=
-            &format!("UPDATE webhook_events SET status = '{status}', due_at = {due} WHERE id = {};", literal(id));
+        changes += &format!(
+            "UPDATE webhook_deliveries SET status = '{status}', due_at = {due}, position = 0 WHERE id = {};",
+            literal(id)
+        );
     }
     db.execute(&changes).await;
     let all = rig.events_where("").await;
@@ -129,6 +131,7 @@ async fn pages_of_events_match_a_model(db: Database) {
             event_id: maybe(random, 0.15, &["evt_1", "evt_7", "EVT_7"]),
             subject: maybe(random, 0.2, TEXTS),
             period: period(random, &times),
+            ..EventFilter::default()
         };
         let expected = all.iter().filter(|event| {
             meets(&filter.source, Some(&event.source))

@@ -107,9 +107,11 @@ impl Rig {
         self.events(&self.filter(query), Paging { limit: 10_000, cursor: None }).await.unwrap().items
     }
 
-    /// Changes an event's row, as a consumer would have.
+    /// Changes an event's deliveries, as a consumer would have.
     pub async fn update(&self, id: Id, changes: &str) {
-        self.db.execute(&format!("UPDATE webhook_events SET {changes} WHERE id = {}", literal(id))).await;
+        self.db
+            .execute(&format!("UPDATE webhook_deliveries SET position = 0, {changes} WHERE id = {}", literal(id)))
+            .await;
     }
 
     /// Leaves the event dead after one attempt that failed with this error.

@@ -29,7 +29,7 @@ async fn events_are_claimed_and_completed_while_two_dozen_searches_hang() {
     let post = async |path, body| server.admin_post(path).json(&body).send().await.unwrap().error_for_status().unwrap();
     let claimed: serde_json::Value = post("/v1/sources/recruitment/claim", json!({})).await.json().await.unwrap();
     post("/v1/leases/ack", json!({ "leases": [claimed["events"][0]["lease"]] })).await;
-    assert_eq!(db.column("SELECT status FROM webhook_events").await, ["completed"]);
+    assert_eq!(db.column("SELECT status FROM webhook_deliveries").await, ["completed"]);
 
     holder.disconnect().await.unwrap();
     assert!(searches.join_all().await.into_iter().all(|answer| answer.unwrap().status() == 200));

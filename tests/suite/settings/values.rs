@@ -27,7 +27,7 @@ fn no_settings_at_all_give_the_documented_defaults() {
     let [source] = sources[..] else { panic!("{sources:?}") };
     assert_eq!((source.name.as_str(), source.scheme.name()), ("recruitment", "recruitment"));
     assert_eq!((source.max_body_bytes, source.keep_rejections), (10 << 20, true));
-    assert_eq!(source.retry, RetryPolicy::default());
+    assert_eq!(source.consumers[0].retry, RetryPolicy::default());
     assert_eq!(settings.secrets[&source.name][0].id, "RECRUITMENT_WEBHOOK_SECRET");
 }
 
@@ -67,13 +67,13 @@ fn every_key_reaches_its_field() {
 
     assert!(settings.sources.get("recruitment").is_none());
     let source = settings.source("ats").unwrap();
-    assert_eq!(source.retry, RetryPolicy::new([1, 5400].map(Duration::from_secs)));
+    assert_eq!(source.consumers[0].retry, RetryPolicy::new([1, 5400].map(Duration::from_secs)));
     assert_eq!((source.max_body_bytes, source.keep_rejections), (2048, false));
     assert_eq!(source.public_url.as_deref(), Some("https://Example.com:443/webhooks/ats"));
     assert_eq!(source.schema_versions.as_deref().unwrap(), ["1.0", "2"]);
     let secrets: Vec<_> = settings.secrets["ats"].iter().map(|secret| (secret.id.as_str(), secret.not_after)).collect();
     assert_eq!(secrets, [("old", Some(time("2027-02-01T00:00:00Z"))), ("new", None)]);
-    let forward = &settings.forwards["ats"];
+    let forward = settings.forwards.values().next().unwrap();
     assert_eq!(forward.url.as_str(), "http://127.0.0.1:3000/hooks");
     assert_eq!((forward.timeout.as_secs(), forward.concurrency), (4, 6));
 }

@@ -90,7 +90,7 @@ fn a_list_is_given_with_commas_as_toml_or_by_index() {
     let text = "[sources.recruitment]\nretry-delays = ['1s', '9s']";
     let delays = |name: &str, value| {
         let variable = format!("HOOKPROOF_SOURCES__RECRUITMENT__{name}");
-        read(text, &[(&variable, value)]).source("recruitment").unwrap().retry.clone()
+        read(text, &[(&variable, value)]).source("recruitment").unwrap().consumers[0].retry.clone()
     };
     let expected = RetryPolicy::new([1, 120].map(Duration::from_secs));
     assert_eq!(delays("RETRY_DELAYS", "1s, 2m"), expected);

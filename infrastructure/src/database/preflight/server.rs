@@ -5,11 +5,13 @@ use crate::database::{SetupError, session::Session};
 /// The first MySQL with both the collation `utf8mb4_0900_bin` and row aliases in an insert.
 const OLDEST_MYSQL: [u32; 3] = [8, 0, 19];
 /// The tables that no request can do without, each with one of its columns.
-const WRITTEN: [(&str, &str); 6] = [
+const WRITTEN: [(&str, &str); 8] = [
     ("webhook_request_nonces", "nonce"),
     ("webhook_event_identities", "identity"),
     ("webhook_events", "id"),
     ("webhook_event_bodies", "id"),
+    ("webhook_deliveries", "id"),
+    ("webhook_positions", "number"),
     ("webhook_receipt_logs", "request_id"),
     ("webhook_markers", "name"),
 ];

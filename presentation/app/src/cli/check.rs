@@ -3,9 +3,11 @@
 use std::{
     io::{self, Write},
     process::ExitCode,
+    sync::Arc,
 };
 
-use hookproof::{Hookproof, services::Services};
+use hookproof::{Hookproof, Settings, operations, services::Services};
+use hookproof_domain::{consumer::Consumer, queue::QueueName, source::Source};
 use hookproof_infrastructure::{
     database::{Database, DatabaseUrl, SetupError},
     gateway::LiveSecret,
@@ -21,6 +23,7 @@ pub struct Args {}
 
 /// Shorter than this, a token can be guessed.
 const SHORT_TOKEN_BYTES: usize = 16;
+const UP_TO_DATE: &str = "up to date";
 
 pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
@@ -29,8 +32,12 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
     let database = &hookproof.services().database;
     let state = schema_state(database, &url).await?;
-    let warnings =
-        [secret_warnings(hookproof.services()).await?, database.preflight(&settings.sources).await?].concat();
+    let mut warnings = secret_warnings(hookproof.services()).await?;
+    warnings.extend(order_warnings(settings));
+    warnings.extend(database.preflight(&settings.sources).await?);
+    if state == UP_TO_DATE {
+        warnings.extend(operations::wire(hookproof.services()).stranded().await?.iter().map(ToString::to_string));
+    }
     database.close().await;
 
     let file = settings.file.as_ref().map_or_else(|| "no file, variables only".into(), |file| file.to_string_lossy());
@@ -44,14 +51,13 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     ];
     for source in settings.sources.iter() {
         let ids: Vec<_> = settings.secrets.get(&source.name).into_iter().flatten().map(|each| &*each.id).collect();
-        let forward = settings.forwards.get(&source.name).map(|forward| forward.url.origin().ascii_serialization());
-        let forward = forward.map(|origin| format!(", forwarded to {origin}")).unwrap_or_default();
         lines.push(format!(
-            "source    {}: scheme {}, keyed by {}{forward}",
+            "source    {}: scheme {}, keyed by {}",
             source.name,
             source.scheme.name(),
             ids.join(" and ")
         ));
+        lines.extend(source.consumers.iter().filter_map(|consumer| consumer_line(settings, source, consumer)));
     }
     lines.extend(warnings.iter().map(|warning| format!("warning   {warning}")));
     writeln!(io::stdout(), "{}\nok", lines.join("\n"))?;
@@ -83,6 +89,32 @@ pub async fn secret_warnings(Services { settings, gateways, .. }: &Services) -> 
     Ok(warnings)
 }
 
+/// A warning for each source whose order would hold for no event.
+pub fn order_warnings(settings: &Settings) -> impl Iterator<Item = String> {
+    let is_ordered = |source: &&Arc<Source>| source.consumers.iter().any(|consumer| consumer.ordered);
+    let without_subject = settings.sources.iter().filter(is_ordered).filter(|source| !source.scheme.records_subject());
+    without_subject.map(|source| {
+        format!("sources.{} is ordered, but records no subject to order by; set its `subject`", source.name)
+    })
+}
+
+/// `None` for a source's only consumer, if there is nothing to say of it.
+fn consumer_line(settings: &Settings, source: &Source, consumer: &Consumer) -> Option<String> {
+    let mut facts = Vec::new();
+    if let Some(types) = &consumer.types {
+        facts.push(format!("types {}", types.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")));
+    }
+    if consumer.ordered {
+        facts.push("in order".into());
+    }
+    match settings.forwards.get(&QueueName::new(&source.name, &consumer.name)) {
+        Some(forward) => facts.push(format!("forwarded to {}", forward.url.origin().ascii_serialization())),
+        None if facts.is_empty() && consumer.name.is_default() && source.consumers.len() == 1 => return None,
+        None => facts.push("pulled, or handled by a host".into()),
+    }
+    Some(format!("consumer  {} of {}: {}", consumer.name, source.name, facts.join(", ")))
+}
+
 async fn schema_state(database: &Database, url: &DatabaseUrl) -> anyhow::Result<&'static str> {
     // A missing file only awaits migration, which will not make its folder.
     if let DatabaseUrl::Sqlite(path) = url
@@ -91,7 +123,7 @@ async fn schema_state(database: &Database, url: &DatabaseUrl) -> anyhow::Result<
         Err(SettingsError::new("database.url", format!("the folder {} does not exist; create it", folder.display())))?;
     }
     match database.require_schema().await {
-        Ok(()) => Ok("up to date"),
+        Ok(()) => Ok(UP_TO_DATE),
         Err(SetupError::NotMigrated) => Ok("to be migrated by `serve` or `migrate`"),
         Err(error) => Err(error.into()),
     }

@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::{FutureExt, TryFutureExt};
 use hookproof_domain::{
     clock::{Clock, SystemClock},
+    consumer::ConsumerName,
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
     queue::Delivery,
 };
@@ -13,10 +13,11 @@ use hookproof_infrastructure::{
     gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
+use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Error, HandlerError, Hookproof, Parts,
+    Error, HandlerError, Handlers, Hookproof, Parts,
     consumers::{Consumers, Registered},
     routes,
     time_limited::TimeLimited,
@@ -35,11 +36,25 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Handles a source's queued events of one type.
+    /// Gives handlers to a consumer that the settings name under `[sources.SOURCE.consumers.NAME]`.
     ///
-    /// What the handler writes through the transaction commits with the event's completion, and so exactly once.
-    /// Anything else that it does may happen again. An event of the source that no handler takes fails with the code
-    /// `no_handler`, is retried, and ends up dead.
+    /// ```
+    /// # use hookproof::{Builder, Delivery, Handlers};
+    /// # #[derive(serde::Deserialize)] struct Hire {}
+    /// # fn wire(builder: Builder) -> Builder {
+    /// let crm = Handlers::new()
+    ///     .on("candidate_*", async |_transaction, _event| Ok(()))
+    ///     .on_json("hire_candidate", async |_transaction, _event, _hire: Hire| Ok(()));
+    /// let analytics = Handlers::new().on_many(100, async |_transaction, _events| Ok(()));
+    /// builder.consumer("ats", "crm", crm).consumer("ats", "analytics", analytics)
+    /// # }
+    /// ```
+    pub fn consumer(mut self, source: &str, name: &str, handlers: Handlers) -> Self {
+        self.registered.handlers.entry((source.into(), name.into())).or_default().add(handlers);
+        self
+    }
+
+    /// [`Handlers::on`] for the source's consumer `default`, which is its only one unless the settings name others.
     pub fn on<Handled>(
         self,
         source: &str,
@@ -49,10 +64,23 @@ impl Builder {
     where
         Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
     {
-        self.register(source, Some(event_type), handler)
+        self.consumer(source, ConsumerName::DEFAULT, Handlers::new().on(event_type, handler))
     }
 
-    /// Handles those of a source's queued events that no handler of [`Self::on`] takes.
+    /// [`Handlers::on_json`] for the source's consumer `default`.
+    pub fn on_json<Payload: DeserializeOwned, Handled>(
+        self,
+        source: &str,
+        event_type: &str,
+        handler: impl Fn(Transaction, Delivery, Payload) -> Handled + Send + Sync + 'static,
+    ) -> Self
+    where
+        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
+    {
+        self.consumer(source, ConsumerName::DEFAULT, Handlers::new().on_json(event_type, handler))
+    }
+
+    /// [`Handlers::on_any`] for the source's consumer `default`.
     pub fn on_any<Handled>(
         self,
         source: &str,
@@ -61,7 +89,20 @@ impl Builder {
     where
         Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
     {
-        self.register(source, None, handler)
+        self.consumer(source, ConsumerName::DEFAULT, Handlers::new().on_any(handler))
+    }
+
+    /// [`Handlers::on_many`] for the source's consumer `default`.
+    pub fn on_many<Handled>(
+        self,
+        source: &str,
+        most: usize,
+        handler: impl Fn(Transaction, Vec<Delivery>) -> Handled + Send + Sync + 'static,
+    ) -> Self
+    where
+        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
+    {
+        self.consumer(source, ConsumerName::DEFAULT, Handlers::new().on_many(most, handler))
     }
 
     /// How long a queued or inline handler may take before it is dropped, as a failure. The default is 30 s.
@@ -72,7 +113,7 @@ impl Builder {
         self
     }
 
-    /// How many queued events of each source are handled at once.
+    /// How many handlers of each consumer run at once.
     ///
     /// The default is half the size of a MySQL pool, up to 8, and 1 on SQLite. Handlers that mostly wait for other
     /// services can have more, since a transaction takes a connection only at its first statement.
@@ -125,19 +166,5 @@ impl Builder {
             clock: Arc::new(SystemClock),
             registered: Registered::default(),
         }
-    }
-
-    fn register<Handled>(
-        mut self,
-        source: &str,
-        event_type: Option<&str>,
-        handler: impl Fn(Transaction, Delivery) -> Handled + Send + Sync + 'static,
-    ) -> Self
-    where
-        Handled: Future<Output = Result<(), HandlerError>> + Send + 'static,
-    {
-        let boxed = move |transaction, event| handler(transaction, event).map_err(HandlerError::into_ending).boxed();
-        self.registered.handlers.push((source.into(), event_type.map(String::from), Box::new(boxed)));
-        self
     }
 }

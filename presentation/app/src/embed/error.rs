@@ -16,7 +16,7 @@ pub enum Error {
     /// A handler or a forward cannot take the events that it was given.
     #[error("{0}")]
     Consumer(String),
-    /// A statement in the host's transaction failed. Roll that back, and answer the sender with a 503.
+    /// A statement failed. If it was in the host's transaction, roll that back, and answer the sender with a 503.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// A test request cannot be signed.

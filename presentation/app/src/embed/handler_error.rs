@@ -36,7 +36,7 @@ enum Next {
 const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
 
 impl HandlerError {
-    /// Tries again after the source's next delay. Metrics count failures by `code`, such as `decrypt_failed`.
+    /// Tries again after the consumer's next delay. Metrics count failures by `code`, such as `decrypt_failed`.
     pub fn retry(code: &'static str) -> Self {
         Self { code, message: None, next: Next::Retry(None) }
     }
@@ -57,6 +57,14 @@ impl HandlerError {
         Self { message: Some(message.into()), ..self }
     }
 
+    pub(super) fn invalid_payload<Payload>(error: &serde_json::Error) -> Self {
+        Self::give_up("invalid_payload").message(format!(
+            "not a `{}`: {}",
+            type_name::<Payload>(),
+            without_values(error)
+        ))
+    }
+
     pub(super) fn into_ending(self) -> Ending {
         let Self { code, message, next } = self;
         let fault = Fault::new(code, &message.map_or(code.into(), |message| format!("{code}: {message}")));
@@ -75,10 +83,18 @@ impl<Cause: Into<Box<dyn Error + Send + Sync>>> From<Cause> for HandlerError {
         let (code, what) = if let Some(error) = cause.downcast_ref::<DbErr>() {
             ("database", store_error(error.clone()).code.map_or("DbErr".into(), |code| format!("error {code}")))
         } else if let Some(error) = cause.downcast_ref::<serde_json::Error>() {
-            ("json", format!("{:?} error in line {}, column {}", error.classify(), error.line(), error.column()))
+            ("json", without_values(error))
         } else {
             ("error", type_name::<Cause>().into())
         };
         Self::retry(code).message(format!("{what}, at {}:{}", place.file(), place.line()))
+    }
+}
+
+/// The error's own message may quote the payload, unless it only names a field of the host's type.
+fn without_values(error: &serde_json::Error) -> String {
+    match error.to_string() {
+        message if message.starts_with("missing field `") => message,
+        _ => format!("{:?} error in line {}, column {}", error.classify(), error.line(), error.column()),
     }
 }

@@ -10,21 +10,27 @@ use hookproof_application::{
     telemetry::AttemptMeasures,
 };
 use hookproof_domain::{
+    consumer::ConsumerName,
     queue::{AttemptResult, Delivery, Ending},
     request::WebhookRequest,
     source::Source,
 };
-use hookproof_infrastructure::database::Transaction;
+use hookproof_infrastructure::{database::Transaction, settings::Settings};
 
-use super::{HandlerError, Hookproof, Received, consumers::forwarded};
+use super::{
+    HandlerError, Hookproof, Received,
+    consumers::{forwarded, inline_queue},
+};
 
 impl Hookproof {
     /// Verifies a `POST` and, if its event is new, runs `handler` in the transaction that stores it as completed.
     ///
-    /// A rejection or a duplicate skips the handler and commits its receipt. But where the source has no queued
-    /// handler, a duplicate whose event is still pending, as a recovered one is, has that event handled. If the handler fails, panics or passes
-    /// the time limit, everything rolls back, a `HANDLER_FAILED` receipt is written, the status is 503, and the same
-    /// request passes later. The work goes on if this future is dropped.
+    /// The handler stands for the consumer `default`; the source's other consumers get the event from their queues.
+    ///
+    /// A rejection or a duplicate skips the handler and commits its receipt. But where `default` has no queued
+    /// handler, a duplicate whose event is still pending, as a recovered one is, has that event handled. If the
+    /// handler fails, panics or passes the time limit, everything rolls back, a `HANDLER_FAILED` receipt is written,
+    /// the status is 503, and the same request passes later. The work goes on if this future is dropped.
     ///
     /// ```
     /// # use hookproof::{Hookproof, sea_orm::ConnectionTrait};
@@ -105,7 +111,7 @@ impl Hookproof {
         request: WebhookRequest,
         client_ip: Option<IpAddr>,
     ) -> InlineCall<'a> {
-        let takes_pending = !self.0.consumers.pull.taken.contains_key(&source.name);
+        let takes_pending = !self.0.consumers.pull.taken.contains_key(&inline_queue(&source.name));
         InlineCall { source, request, client_ip, takes_pending }
     }
 
@@ -121,7 +127,7 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let services = self.services().clone();
-        if let Some(reason) = forwarded(&services, &source.name).or_else(|| splitting(source)) {
+        if let Some(reason) = unfit(&services.settings, source) {
             return Received::new(None, services.receive.shed(source, &reason), None);
         }
         let time_limit = self.0.time_limit;
@@ -151,12 +157,19 @@ impl Hookproof {
     }
 }
 
-/// Why a source that splits batches cannot be handled by a call that hands over one event, if this is one.
-pub(super) fn splitting(source: &Source) -> Option<String> {
-    source.scheme.splits().then(|| {
-        let name = &source.name;
-        format!("sources.{name}.split: this call hands over one event; remove the key, or use a queued handler")
-    })
+/// Why a call that hands over one event, as the consumer `default`, cannot serve the source, if it cannot.
+pub(super) fn unfit(settings: &Settings, source: &Source) -> Option<String> {
+    let name = &source.name;
+    if source.scheme.splits() {
+        return Some(format!(
+            "sources.{name}.split: this call hands over one event; remove the key, or use a queued handler"
+        ));
+    }
+    if source.consumer(ConsumerName::DEFAULT).is_some_and(|consumer| consumer.ordered) {
+        let mend = "use a queued handler, or set it on the other consumers only";
+        return Some(format!("sources.{name}.ordered: this call cannot wait for an event's turn; {mend}"));
+    }
+    forwarded(settings, &inline_queue(name))
 }
 
 /// Why a request that the host has read itself is turned away before verification, if it is.

@@ -5,6 +5,7 @@ mod builder;
 mod consumers;
 mod error;
 mod handler_error;
+mod handlers;
 mod inline;
 mod received;
 mod routes;
@@ -21,7 +22,10 @@ use sea_orm::DatabaseConnection;
 use tokio_util::sync::CancellationToken;
 
 use self::consumers::Consumers;
-pub use self::{builder::Builder, error::Error, handler_error::HandlerError, received::Received, running::Running};
+pub use self::{
+    builder::Builder, error::Error, handler_error::HandlerError, handlers::Handlers, received::Received,
+    running::Running,
+};
 use crate::services::Services;
 
 /// A webhook receiver on the host's database. Make one, outside actix's app factory, and clone it.

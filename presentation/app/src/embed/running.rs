@@ -2,10 +2,12 @@
 
 use std::{sync::OnceLock, time::Duration};
 
+use futures_util::{FutureExt, future::BoxFuture};
+use hookproof_application::{delivery::Ran, operations::Operations};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::task::TaskTracker;
 
-use super::{Hookproof, Parts};
+use super::{Error, Hookproof, Parts};
 use crate::scheduler::WebhookNonceCleanupScheduler;
 
 /// The background work of a started receiver. It goes on until it is stopped or the runtime ends.
@@ -22,15 +24,29 @@ const SHUTDOWN_WITHIN: Duration = Duration::from_secs(20);
 impl Hookproof {
     /// Starts the handlers, the forwarders and the cleanup schedule on the current runtime. Call it once.
     pub fn start(&self) -> Running {
-        let (tasks, Parts { consumers, stop, .. }) = (TaskTracker::new(), &*self.0);
+        let Parts { services, consumers, stop, .. } = &*self.0;
+        let tasks = TaskTracker::new();
         for worker in &consumers.workers {
             tasks.spawn(worker.clone().run(stop.clone()));
         }
-        tasks.spawn(consumers.pull.clone().watch_leases());
+        let until_stopped = |work: BoxFuture<'static, ()>| tasks.spawn(stop.clone().run_until_cancelled_owned(work));
+        until_stopped(services.queue.clone().dispatch().boxed());
+        until_stopped(services.database.clone().keep_moving_first_queue(services.gateways.clock.clone()).boxed());
+        until_stopped(warn_of_stranded(crate::operations::wire(services)).boxed());
         tasks.spawn(WebhookNonceCleanupScheduler::of(self.services()).run(stop.clone()));
         tasks.spawn(crate::operations::housekeeping(self.services()).keep_house(stop.clone()));
         tasks.close();
         Running { hookproof: self.clone(), tasks, stopped_at: OnceLock::new() }
+    }
+
+    /// For tests, in place of [`Self::start`]: makes one attempt at whatever is due for a handler or a forward, and
+    /// returns when all have ended. It never sleeps; move the [clock](super::Builder::clock) to make retries due.
+    pub async fn run_due(&self) -> Result<Ran, Error> {
+        let mut ran = Ran::default();
+        for worker in &self.0.consumers.workers {
+            worker.run_due(&mut ran).await?;
+        }
+        Ok(ran)
     }
 }
 
@@ -50,5 +66,12 @@ impl Running {
         if timeout_at(deadline, async { tokio::join!(receive.drain(), self.tasks.wait()) }).await.is_err() {
             tracing::warn!("stopped with work unfinished; its events return when their leases end");
         }
+    }
+}
+
+async fn warn_of_stranded(operations: Operations) {
+    // The dispatcher reports a database that fails.
+    for stranded in operations.stranded().await.unwrap_or_default() {
+        tracing::warn!("{stranded}");
     }
 }

@@ -8,8 +8,7 @@ use sea_orm::DatabaseTransaction;
 
 use super::{
     Error, Hookproof, Received,
-    consumers::forwarded,
-    inline::{refusal, splitting},
+    inline::{refusal, unfit},
 };
 
 impl Hookproof {
@@ -48,7 +47,7 @@ impl Hookproof {
                 receive.refuse_in(recorder, transaction, source, &request, Refusal::UnknownSource, client_ip).await?;
             return Ok(Received::new(None, answer, None));
         };
-        if let Some(reason) = forwarded(services, &known.name).or_else(|| splitting(known)) {
+        if let Some(reason) = unfit(&services.settings, known) {
             return Err(Error::Consumer(reason));
         }
         let (answer, event) = match refusal(known, &request) {

@@ -4,19 +4,22 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use actix_web::{HttpResponse, web};
 use hookproof_application::delivery::{Claim, PullError};
-use hookproof_domain::queue::Lease;
+use hookproof_domain::queue::{Ending, Fault, Lease};
 use serde::{Deserialize, Serialize};
 use utoipa::{OpenApi, ToSchema};
 
 use super::{Admin, ApiError, ErrorBody, Json, pulled::PulledEvent};
 
 #[derive(OpenApi)]
-#[openapi(paths(claim, ack, nack))]
+#[openapi(paths(claim, ack, nack, extend))]
 pub(super) struct ApiDoc;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct ClaimRequest {
+    /// Whose events to claim.
+    #[schema(default = "default")]
+    consumer: Option<String>,
     /// The most events. Fewer come if their bodies pass 8 MiB together.
     #[schema(default = 100, minimum = 1, maximum = 1000)]
     limit: Option<i64>,
@@ -50,9 +53,23 @@ struct NackRequest {
     leases: Vec<String>,
     /// Why, for operators to read. It is cut to 512 bytes, and should not quote the payload.
     error: Option<String>,
-    /// The wait before the next attempt, in place of the source's next delay. The attempt still counts.
+    /// The wait before the next attempt, in place of the consumer's next delay. The attempt still counts.
     #[schema(minimum = 0, maximum = 604800)]
     retry_after_seconds: Option<i64>,
+    /// Whether the events are dead at once, whatever retries they have left.
+    #[schema(default = false)]
+    give_up: Option<bool>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ExtendRequest {
+    /// The leases of the events that need more time. They stay the same.
+    #[schema(max_items = 1000)]
+    leases: Vec<String>,
+    /// How long from now they last.
+    #[schema(default = 30, minimum = 1, maximum = 43200)]
+    lease_seconds: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -68,6 +85,7 @@ pub(super) fn mount(config: &mut web::ServiceConfig) {
     config.service(web::resource("/sources/{source}/claim").post(claim));
     config.service(web::resource("/leases/ack").post(ack));
     config.service(web::resource("/leases/nack").post(nack));
+    config.service(web::resource("/leases/extend").post(extend));
 }
 
 /// Claim events
@@ -76,8 +94,8 @@ pub(super) fn mount(config: &mut web::ServiceConfig) {
     responses(
         (status = 200, description = "The events, each with its lease", body = ClaimResponse),
         (status = 400, description = "A field is wrong", body = ErrorBody),
-        (status = 404, description = "No source has this name", body = ErrorBody),
-        (status = 409, description = "The source's events are forwarded, or go to a handler", body = ErrorBody),
+        (status = 404, description = "No source or consumer has this name", body = ErrorBody),
+        (status = 409, description = "The consumer's events are forwarded, or go to a handler", body = ErrorBody),
     ),
 )]
 async fn claim(
@@ -86,9 +104,10 @@ async fn claim(
     Json(request): Json<ClaimRequest>,
 ) -> Result<HttpResponse, ApiError> {
     let limit = within("limit", request.limit.unwrap_or(100), 1..=MOST_EVENTS)? as usize;
-    let lease = seconds("lease_seconds", request.lease_seconds.unwrap_or(30), 1..=12 * HOUR)?;
+    let lease = lease_length(request.lease_seconds)?;
     let wait = seconds("wait_seconds", request.wait_seconds.unwrap_or(0), 0..=60)?;
-    let claimed = admin.pull.claim(&source, Claim { limit, lease, untried: false }, wait).await?;
+    let claim = Claim { limit, lease, untried: false };
+    let claimed = admin.pull.claim(&source, request.consumer.as_deref(), claim, wait).await?;
     Ok(HttpResponse::Ok().json(ClaimResponse { events: claimed.iter().map(Into::into).collect() }))
 }
 
@@ -98,7 +117,7 @@ async fn claim(
     (status = 400, description = "A field is wrong, and nothing was changed", body = ErrorBody),
 ))]
 async fn ack(admin: web::Data<Admin>, Json(request): Json<AckRequest>) -> Result<HttpResponse, ApiError> {
-    Ok(stale(admin.pull.ack(leases(&request.leases)?).await?))
+    Ok(stale(admin.pull.end(leases(&request.leases)?, Ending::Completed).await?))
 }
 
 /// Report failed attempts
@@ -108,7 +127,26 @@ async fn ack(admin: web::Data<Admin>, Json(request): Json<AckRequest>) -> Result
 ))]
 async fn nack(admin: web::Data<Admin>, Json(request): Json<NackRequest>) -> Result<HttpResponse, ApiError> {
     let wait = request.retry_after_seconds.map(|wait| seconds("retry_after_seconds", wait, 0..=7 * 24 * HOUR));
-    Ok(stale(admin.pull.nack(leases(&request.leases)?, request.error.as_deref(), wait.transpose()?).await?))
+    let fault = Fault::new(Fault::NACK, request.error.as_deref().unwrap_or("the consumer gave no reason"));
+    let ending = match (request.give_up.unwrap_or(false), wait.transpose()?) {
+        (false, wait) => Ending::Failed(fault, wait),
+        (true, None) => Ending::GaveUp(fault),
+        (true, Some(_)) => return Err(ApiError::invalid("retry_after_seconds", "cannot be given with `give_up`")),
+    };
+    Ok(stale(admin.pull.end(leases(&request.leases)?, ending).await?))
+}
+
+/// Take more time
+#[utoipa::path(post, path = "/v1/leases/extend", tag = "pull", request_body = ExtendRequest, responses(
+    (status = 200, description = "Every lease that is not listed now lasts this long", body = StaleLeases),
+    (status = 400, description = "A field is wrong, and nothing was changed", body = ErrorBody),
+))]
+async fn extend(admin: web::Data<Admin>, Json(request): Json<ExtendRequest>) -> Result<HttpResponse, ApiError> {
+    Ok(stale(admin.pull.extend(leases(&request.leases)?, lease_length(request.lease_seconds)?).await?))
+}
+
+fn lease_length(given: Option<i64>) -> Result<Duration, ApiError> {
+    seconds("lease_seconds", given.unwrap_or(30), 1..=12 * HOUR)
 }
 
 fn within(field: &str, value: i64, range: RangeInclusive<u32>) -> Result<u32, ApiError> {
@@ -137,7 +175,8 @@ fn stale(leases: Vec<Lease>) -> HttpResponse {
 impl From<PullError> for ApiError {
     fn from(error: PullError) -> Self {
         match error {
-            PullError::UnknownSource => Self::not_found(error.to_string()),
+            PullError::UnknownSource | PullError::UnknownConsumer(_) => Self::not_found(error.to_string()),
+            PullError::NoConsumerNamed(_) => Self::invalid("consumer", error.to_string()),
             PullError::Taken(_) => Self::conflict(error.to_string()),
             PullError::Store(error) => error.into(),
         }

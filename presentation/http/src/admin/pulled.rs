@@ -14,6 +14,8 @@ pub(super) struct PulledEvent<'a> {
     /// The event's fields, as listings show them. `attempts` counts this one.
     #[serde(flatten)]
     event: &'a Event,
+    /// The consumer that it was claimed for.
+    consumer: &'a str,
     /// What to acknowledge.
     lease: String,
     /// When the lease runs out.
@@ -35,7 +37,7 @@ pub(super) struct PulledEvent<'a> {
 }
 
 impl<'a> From<&'a Claimed> for PulledEvent<'a> {
-    fn from(Claimed { lease, until, delivery, .. }: &'a Claimed) -> Self {
+    fn from(Claimed { leased, until, delivery, .. }: &'a Claimed) -> Self {
         let mut headers = BTreeMap::<_, String>::new();
         for (name, value) in delivery.headers().iter() {
             let value = String::from_utf8_lossy(value);
@@ -43,7 +45,8 @@ impl<'a> From<&'a Claimed> for PulledEvent<'a> {
         }
         Self {
             event: delivery,
-            lease: lease.to_string(),
+            consumer: delivery.consumer(),
+            lease: leased.lease.to_string(),
             lease_expires_at: *until,
             headers,
             query: delivery.query(),

@@ -7,7 +7,7 @@ use std::{
 
 use hookproof_application::operations::Operations;
 use hookproof_domain::{
-    history::{Erasure, EventDetail, EventFilter, Selection},
+    history::{Erasure, EventDetail, EventFilter, Replay, Selection},
     id::Id,
 };
 
@@ -28,6 +28,7 @@ Examples:
   hookproof events list --status dead        what was given up on
   hookproof events show ID                   what happened to it
   hookproof events replay --status dead      try them all again
+  hookproof events discard ID                give up on one for good
   hookproof events erase --subject cand_42   forget a person")]
 pub struct Args {
     #[command(subcommand)]
@@ -47,7 +48,7 @@ Examples:
         #[command(flatten, next_help_heading = "Filters")]
         filter: Given<EventFilter>,
     },
-    /// Show one event with its receipts and attempts
+    /// Show one event with its deliveries, receipts and attempts
     #[command(after_help = "Examples:\n  hookproof events show 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
     Show(One),
     /// Write an event's exact bytes
@@ -57,12 +58,24 @@ Examples:
         #[arg(value_parser = arguments::id)]
         id: Id,
     },
-    /// Hand events on again, completed ones too, with all their retries before them
+    /// Hand events on again, with all their retries before them; by filters, the dead ones unless --status says more
     #[command(after_help = "\
 Examples:
-  hookproof events replay --status dead --source recruitment --dry-run
-  hookproof events replay 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+  hookproof events replay --source recruitment --dry-run
+  hookproof events replay 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f
+  hookproof events replay --source ats --consumer crm --status ignored   those that it never had")]
     Replay {
+        #[command(flatten)]
+        change: Change,
+        #[command(flatten, next_help_heading = "Filters")]
+        replay: Given<Replay>,
+    },
+    /// End events' unfinished deliveries, so that they are not handed on and hold back no later event
+    #[command(after_help = "\
+Examples:
+  hookproof events discard --source ats --consumer crm --status dead --dry-run
+  hookproof events discard 01932f4e-7b1a-7c3d-9e2f-4a5b6c7d8e9f")]
+    Discard {
         #[command(flatten)]
         change: Change,
         #[command(flatten, next_help_heading = "Filters")]
@@ -97,13 +110,25 @@ const COLUMNS: Columns<'_> = Columns {
         "last_error",
         "trace_id",
         "unsigned",
+        "request_id",
     ],
     brief: &["id", "received_at", "source", "status", "attempts", "type", "event_id", "last_error"],
 };
 
-const ATTEMPT: &[&str] = &["attempt", "started_at", "finished_at", "result", "code", "error"];
-const REPLAYED: &[&str] =
-    &["dry_run", "matched", "replayed", "skipped_erased", "skipped_no_body", "skipped_processing", "not_found"];
+const DELIVERY: &[&str] = &["consumer", "status", "attempts", "due_at", "held_back", "last_error"];
+const ATTEMPT: &[&str] = &["consumer", "attempt", "started_at", "finished_at", "result", "code", "error"];
+const REPLAYED: &[&str] = &[
+    "dry_run",
+    "matched",
+    "replayed",
+    "skipped_erased",
+    "skipped_no_body",
+    "skipped_processing",
+    "not_found",
+    "skipped_no_consumer",
+    "skipped_no_delivery",
+];
+const DISCARDED: &[&str] = &["dry_run", "matched", "discarded", "skipped_finished", "skipped_processing", "not_found"];
 const ERASED: &[&str] = &["dry_run", "matched", "erased", "already_erased", "kept_rejections", "not_found"];
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -121,12 +146,23 @@ async fn execute(command: Command, operations: &Operations) -> anyhow::Result<Ex
         }
         Command::Show(One { id, format }) => show(&operations.event(id).await?, format)?,
         Command::Body { id } => output::bytes(&operations.body(id).await?.bytes)?,
-        Command::Replay { change, selection } => {
-            let selection = selection.read(operations)?;
-            let done = patiently(operations.replay(&selection, change.dry_run)).await?;
+        Command::Replay { change, replay } => {
+            let replay = replay.read(operations)?;
+            let done = patiently(operations.replay(&replay, change.dry_run)).await?;
             output::report(change.format, REPLAYED, &done)?;
+            let Replay { selection, from } = &replay;
+            if done.matched == 0 && selection.ids.is_empty() && selection.filter.statuses.is_empty() && from.is_none() {
+                output::note("Without --status, only dead events are replayed.")?;
+            }
             // An event that was asked for by its id and is not replayed is a refusal; among many it is a count.
-            let is_refused = !selection.ids.is_empty() && done.replayed < done.matched;
+            let is_refused = done.skipped_no_consumer > 0 || !selection.ids.is_empty() && done.replayed < done.matched;
+            return conclude(operations, selection, done.matched, &done.not_found, is_refused);
+        }
+        Command::Discard { change, selection } => {
+            let selection = selection.read(operations)?;
+            let done = patiently(operations.discard(&selection, change.dry_run)).await?;
+            output::report(change.format, DISCARDED, &done)?;
+            let is_refused = !selection.ids.is_empty() && done.discarded < done.matched;
             return conclude(operations, &selection, done.matched, &done.not_found, is_refused);
         }
         Command::Erase { change, erasure } => {
@@ -156,6 +192,10 @@ fn conclude(
 
 fn show(detail: &EventDetail, format: Format) -> anyhow::Result<()> {
     output::record(format, &[COLUMNS.all, &["due_at", "has_body"]].concat(), detail)?;
+    if format == Format::Table && !detail.deliveries.is_empty() {
+        writeln!(io::stdout(), "\nDeliveries")?;
+        output::list(format, Columns { all: DELIVERY, brief: DELIVERY }, &detail.deliveries)?;
+    }
     if format == Format::Table && !detail.receipts.is_empty() {
         writeln!(io::stdout(), "\nReceipts")?;
         let brief = &["request_id", "received_at", "outcome", "client_ip", "delivery_id", "detail"];

@@ -16,7 +16,11 @@ use self::{
     listener::{Listener, OnClose},
     signals::StopSignals,
 };
-use super::{Context, check::secret_warnings, logging};
+use super::{
+    Context,
+    check::{order_warnings, secret_warnings},
+    logging,
+};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  hookproof serve --init\n  hookproof serve --config /etc/hookproof/hookproof.toml")]
@@ -37,7 +41,7 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
     }
     let Context { settings } = Context::load(file)?;
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
-    for warning in secret_warnings(hookproof.services()).await? {
+    for warning in secret_warnings(hookproof.services()).await?.into_iter().chain(order_warnings(&settings)) {
         tracing::warn!("{warning}");
     }
     let mut signals = StopSignals::listen()?;

@@ -1,10 +1,10 @@
 //! `/v1/events`.
 
 use actix_web::{HttpRequest, HttpResponse, http::header::CONTENT_DISPOSITION, web::Path};
-use hookproof_application::operations::{Erased, Replayed};
+use hookproof_application::operations::{Discarded, Erased, Replayed};
 use hookproof_domain::{
     event::Event,
-    history::{Erasure, EventDetail, EventFilter, Page, Paging, Selection},
+    history::{Erasure, EventDetail, EventFilter, Page, Paging, Replay, Selection},
 };
 
 use super::{
@@ -13,7 +13,8 @@ use super::{
 };
 use crate::admin::ErrorBody;
 
-type ReplayFields = Takes<(Selection, DryRun)>;
+type ReplayFields = Takes<(Replay, DryRun)>;
+type DiscardFields = Takes<(Selection, DryRun)>;
 type EraseFields = Takes<(Erasure, DryRun)>;
 
 /// List events, newest first
@@ -41,7 +42,7 @@ pub(super) async fn export(operations: Handle, request: HttpRequest) -> Reply {
     lines(operations.export_events(query(&operations, &request)?, None)).await
 }
 
-/// Read one event, with its receipts and attempts
+/// Read one event, with its deliveries, receipts and attempts
 #[utoipa::path(get, path = "/v1/events/{id}", operation_id = "show_event", tag = "events",
     params(("id" = String, Path, description = "hookproof's own id")),
     responses(
@@ -81,8 +82,21 @@ pub(super) async fn body(operations: Handle, path: Path<String>) -> Reply {
     ),
 )]
 pub(super) async fn replay(operations: Handle, request: HttpRequest, fields: Fields) -> Reply {
+    let (replay, dry_run) = change(&operations, &request, fields)?;
+    json(operations.replay(&replay, dry_run).await?)
+}
+
+/// End events' unfinished deliveries
+#[utoipa::path(post, path = "/v1/events/discard", operation_id = "discard_events", tag = "events",
+    request_body = inline(DiscardFields),
+    responses(
+        (status = 200, description = "What was done", body = Discarded),
+        (status = 400, description = "A bad field, or neither an id nor a filter", body = ErrorBody),
+    ),
+)]
+pub(super) async fn discard(operations: Handle, request: HttpRequest, fields: Fields) -> Reply {
     let (selection, dry_run) = change(&operations, &request, fields)?;
-    json(operations.replay(&selection, dry_run).await?)
+    json(operations.discard(&selection, dry_run).await?)
 }
 
 /// Erase events' content, and the kept rejections that match

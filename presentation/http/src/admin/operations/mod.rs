@@ -24,6 +24,7 @@ use utoipa::OpenApi;
     events::show,
     events::body,
     events::replay,
+    events::discard,
     events::erase,
 ))]
 pub struct ApiDoc;
@@ -42,6 +43,7 @@ pub fn mount(config: &mut ServiceConfig, operations: &Operations) {
         .service(resource("/events").get(events::list))
         .service(resource("/events/export").get(events::export))
         .service(resource("/events/replay").post(events::replay))
+        .service(resource("/events/discard").post(events::discard))
         .service(resource("/events/erase").post(events::erase))
         .service(resource("/events/{id}").get(events::show))
         .service(resource("/events/{id}/body").get(events::body));

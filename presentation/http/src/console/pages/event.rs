@@ -49,7 +49,7 @@ pub async fn replay(visit: Visit, change: Option<web::Form<Change>>) -> HttpResp
     let replay = async {
         visit.confirm(change)?;
         let id = visit.id()?;
-        let result = visit.operations.replay(&Selection::of([id]), false).await?;
+        let result = visit.operations.replay(&Selection::of([id]).into(), false).await?;
         if result.replayed == 0 {
             return Err(Problem::new(StatusCode::CONFLICT, "The event was not replayed", result.to_string()));
         }
@@ -80,7 +80,7 @@ fn replay_card(visit: &Visit, EventDetail { event, has_body, due_at, .. }: &Even
                 .stack { p { "The consumer has handled it, and will be handed it again." } (button("Replay")) }
             }
         },
-        EventStatus::Pending | EventStatus::Processing => return Markup::default(),
+        _ => return Markup::default(),
     };
     html! { section.card.notice.(event.status) { (content) } }
 }

@@ -33,7 +33,7 @@ pub(super) fn render(visit: &Visit, detail: &EventDetail) -> Markup {
     // An inline handler leaves no attempt behind.
     let completed = event.processed_at.filter(|_| detail.attempt_history.is_empty() && event.attempts > 0);
     let mut entries: Vec<_> =
-        (detail.receipts.iter().map(|receipt| request(visit, receipt, receipt.request_id == event.id)))
+        (detail.receipts.iter().map(|receipt| request(visit, receipt, receipt.request_id == event.request_id)))
             .chain(detail.attempt_history.iter().map(attempt))
             .chain(plain(event.occurred_at, "quiet", "Happened, by the sender's account"))
             .chain(plain(completed, "good", "Completed"))

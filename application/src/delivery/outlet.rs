@@ -1,16 +1,24 @@
 //! What a worker asks of whatever takes its events.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use hookproof_domain::queue::Ending;
 use tokio::time::Instant;
 
 use super::claim::Claimed;
 
-/// Takes events in this process.
+/// Takes a consumer's events in this process.
 #[async_trait]
-pub trait Consumer: Send + Sync {
-    /// Makes one attempt, within the worker's time limit. `None` means that it has ended the lease itself.
-    async fn consume(&self, claimed: Claimed) -> Option<Ending>;
+pub trait Outlet: Send + Sync {
+    /// Makes one attempt at each event, and says in the same order how each ended: `None` if it has ended the lease
+    /// itself. It keeps within the worker's time limit, or extends the leases.
+    async fn take(&self, batch: Vec<Claimed>) -> Vec<Option<Ending>>;
+
+    /// The most events that it takes at once.
+    fn batch_size(&self) -> usize {
+        1
+    }
 
     /// Whether it wants events now.
     fn flow(&self) -> Flow {
@@ -21,7 +29,7 @@ pub trait Consumer: Send + Sync {
     fn note_started(&self) {}
 }
 
-/// Whether a consumer wants events.
+/// Whether an outlet wants events.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     /// As many as there are, those due longest first.
@@ -30,6 +38,15 @@ pub enum Flow {
     Wary,
     /// One, chosen as when wary, and not before this time.
     Probe(Instant),
+}
+
+/// How long a claimed event may wait for its attempt to start.
+pub(super) const START_WITHIN: Duration = Duration::from_secs(5);
+const SAVE_WITHIN: Duration = Duration::from_secs(5);
+
+/// The lease for an attempt with this time limit. It needs no renewal, which a busy pool could hold up.
+pub(super) fn lease_for(time_limit: Duration) -> Duration {
+    START_WITHIN + time_limit + SAVE_WITHIN
 }
 
 impl Flow {

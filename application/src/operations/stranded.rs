@@ -1,0 +1,47 @@
+//! Deliveries that wait for a consumer which is no longer in the settings.
+
+use std::fmt;
+
+use hookproof_domain::queue::QueueName;
+
+use super::{OperationError, Operations};
+
+/// A former consumer's unfinished deliveries. It reads as a sentence that says what to do with them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stranded {
+    /// Whose they are.
+    pub queue: QueueName,
+    /// How many there are.
+    pub deliveries: u64,
+    /// Whether the source is gone as well.
+    pub is_source_gone: bool,
+}
+
+impl Operations {
+    /// The consumers that have unfinished deliveries and are not configured.
+    pub async fn stranded(&self) -> Result<Vec<Stranded>, OperationError> {
+        let mut stranded = Vec::new();
+        for (queue, backlog) in self.parts.events.backlog().await? {
+            let source = self.sources().get(queue.source.as_str());
+            if source.is_none_or(|source| source.consumer(queue.consumer.as_str()).is_none()) {
+                let deliveries = backlog.pending + backlog.processing + backlog.dead;
+                stranded.push(Stranded { queue, deliveries, is_source_gone: source.is_none() });
+            }
+        }
+        Ok(stranded)
+    }
+}
+
+impl fmt::Display for Stranded {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { queue, deliveries, is_source_gone } = self;
+        let QueueName { source, consumer } = queue;
+        let noun = if *deliveries == 1 { "delivery" } else { "deliveries" };
+        write!(formatter, "{queue} is not in the settings, and has {deliveries} unfinished {noun}; put it back")?;
+        if !is_source_gone {
+            let replay = format!("hookproof events replay --source {source} --from {consumer} --consumer OTHER");
+            write!(formatter, ", move them with `{replay}`,")?;
+        }
+        write!(formatter, " or end them with `hookproof events discard --source {source} --consumer {consumer}`")
+    }
+}

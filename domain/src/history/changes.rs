@@ -1,0 +1,84 @@
+//! What an operator's word does to deliveries.
+
+use super::{EventFilter, EventState};
+use crate::{
+    clock::Timestamp,
+    id::Id,
+    queue::{Attempt, DeliveryState},
+};
+
+/// The deliveries that were changed or added, and the attempts that this cut short.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// Deliveries that were stored before.
+    pub changed: Vec<DeliveryState>,
+    /// New deliveries.
+    pub added: Vec<DeliveryState>,
+    /// The attempts to record.
+    pub attempts: Vec<Attempt>,
+}
+
+/// For each event that was selected, whether it was changed.
+pub type Verdicts = Vec<(Id, Result<(), Obstacle>)>;
+
+/// Why an event is left as it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    /// It was erased.
+    Erased,
+    /// Cleanup has deleted its body.
+    NoBody,
+    /// A consumer holds it.
+    Processing,
+    /// Its source or consumer is not in the settings, so nobody would take it.
+    ConsumerGone,
+    /// It has no delivery of the kind that is changed.
+    NoDelivery,
+}
+
+impl Changes {
+    /// Of the events that the filter selects, discards the unfinished deliveries that have its consumer and status.
+    pub fn discard(&mut self, states: &[EventState], filter: &EventFilter, now: Timestamp) -> Verdicts {
+        let selected = states.iter().filter(|state| state.has_status_of(filter));
+        selected.map(|state| (state.event.id, self.discard_one(state, filter, now))).collect()
+    }
+
+    /// Discards every unfinished delivery, and forgets all their errors, which may quote the payload.
+    pub fn erase(&mut self, state: &EventState, now: Timestamp) {
+        for mut delivery in state.deliveries.iter().cloned() {
+            if !delivery.status.is_finished() {
+                self.attempts.extend(delivery.discard(now));
+            }
+            delivery.last_error = None;
+            self.changed.push(delivery);
+        }
+    }
+
+    pub(super) fn add_discarded(&mut self, mut delivery: DeliveryState, now: Timestamp) {
+        self.attempts.extend(delivery.discard(now));
+        self.changed.push(delivery);
+    }
+
+    fn discard_one(&mut self, state: &EventState, filter: &EventFilter, now: Timestamp) -> Result<(), Obstacle> {
+        let is_meant = |delivery: &DeliveryState| {
+            let is_named = filter.consumer.as_ref().is_none_or(|name| delivery.queue.consumer.as_str() == name);
+            is_named && filter.takes(delivery.status) && !delivery.status.is_finished()
+        };
+        let mut chosen = Vec::from_iter(&state.deliveries);
+        narrow(&mut chosen, Obstacle::NoDelivery, is_meant)?;
+        // The subject's next event would go out while the consumer is still at work on this one.
+        narrow(&mut chosen, Obstacle::Processing, |it| !(it.place.turn().is_some() && it.is_leased(now)))?;
+        chosen.into_iter().for_each(|delivery| self.add_discarded(delivery.clone(), now));
+        Ok(())
+    }
+}
+
+/// Keeps those that pass, and fails with the obstacle if none does.
+pub(super) fn narrow(
+    chosen: &mut Vec<&DeliveryState>,
+    obstacle: Obstacle,
+    passes: impl Fn(&DeliveryState) -> bool,
+) -> Result<(), Obstacle> {
+    chosen.retain(|delivery| passes(delivery));
+    if chosen.is_empty() { Err(obstacle) } else { Ok(()) }
+}

@@ -1,0 +1,33 @@
+//! A delivery together with its event.
+
+use super::{Delivery, DeliveryState, Line, Place};
+use crate::{clock::Timestamp, content::Content, event::Event};
+
+/// A delivery, and the event that it hands on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Queued {
+    /// The event, with no regard to its deliveries.
+    pub event: Event,
+    /// The size of its body and headers.
+    pub bytes: usize,
+    /// The delivery.
+    pub state: DeliveryState,
+}
+
+impl Queued {
+    /// What its consumer gets.
+    pub fn delivery(&self, content: Content) -> Delivery {
+        Delivery::new(self.state.describe(self.event.clone()), self.state.queue.consumer.clone(), content)
+    }
+
+    /// The line that it must join before an ordered consumer gets it, if it has a subject and stands in none.
+    pub fn line_to_join(&self) -> Option<Line> {
+        let subject = self.event.subject.as_deref().filter(|_| self.state.place == Place::Outside)?;
+        Some(Line::of(&self.state.queue, subject))
+    }
+
+    /// Since when a pending delivery has been waiting, as far as that is known.
+    pub fn waiting_since(&self) -> Timestamp {
+        self.state.due_at.unwrap_or_default().max(self.event.received_at)
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading deliveries together with their events.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hookproof_domain::{
+    content::Content,
+    id::Id,
+    queue::{DeliveryKey, Queued},
+    store::StoreError,
+};
+use sea_orm::QueryResult;
+
+use crate::{
+    database::{
+        Writer,
+        sql::{BODIES, DELIVERIES, Index, Sql, binary_id, columns_of},
+    },
+    entity::{body, delivery, event, unreadable},
+};
+
+/// Both rows' columns. Of those that both have, only `position` differs in a way that matters: the event's is wanted.
+const COLUMNS: &str = "d.id, d.consumer, d.source, d.status, d.due_at, d.behind, d.turn, d.lease, d.attempts, \
+    d.attempts_forgiven, d.processed_at, d.last_error, e.event_id, e.event_type, e.subject, e.trace_id, \
+    e.unsigned_parts, e.identity, e.bytes, e.received_at, e.occurred_at, e.erased_at, e.request_id, e.position";
+
+/// Locks those of these deliveries that exist and that `narrow` selects.
+pub(crate) async fn lock(
+    transaction: &impl Writer,
+    keys: &[DeliveryKey],
+    narrow: impl Fn(Sql) -> Sql,
+) -> Result<Vec<Queued>, StoreError> {
+    let mut locked = Vec::with_capacity(keys.len());
+    for query in restricted(&DELIVERIES.select(transaction, "*", Index::Primary), keys) {
+        // The limit makes MySQL take the locks before it turns to the events, and so see every event that it needs.
+        let query = narrow(query).first("id", usize::MAX).for_update();
+        locked.extend(read(transaction, with_events(query)).await?);
+    }
+    Ok(locked)
+}
+
+pub(crate) async fn contents(transaction: &impl Writer, ids: &[Id]) -> Result<HashMap<Id, Content>, StoreError> {
+    let rows: Vec<body::Model> = BODIES.rows(transaction, "*", ids, |query| query).await?;
+    rows.into_iter().map(|row| Ok((binary_id(&row.id)?, row.into()))).collect()
+}
+
+/// The statement once for each consumer and list of events: together, for exactly these deliveries.
+pub(super) fn restricted(statement: &Sql, keys: &[DeliveryKey]) -> Vec<Sql> {
+    let mut by_consumer = BTreeMap::<_, Vec<_>>::new();
+    for key in keys {
+        by_consumer.entry(key.consumer.as_str()).or_default().push(key.event);
+    }
+    let mut statements = Vec::new();
+    for (consumer, events) in by_consumer {
+        let of_consumer = statement.clone().and("consumer =", Some(consumer));
+        statements.extend(DELIVERIES.lists(&events).into_iter().map(|list| of_consumer.clone().among("id", list)));
+    }
+    statements
+}
+
+/// Adds their events to the deliveries that a query selects. The events are not locked.
+pub(super) fn with_events(deliveries: Sql) -> Sql {
+    deliveries.nested(COLUMNS).push("AS d CROSS JOIN webhook_events AS e ON e.id = d.id")
+}
+
+/// Runs a query that [`with_events`] made.
+pub(super) async fn read(transaction: &impl Writer, query: Sql) -> Result<Vec<Queued>, StoreError> {
+    query.read(transaction).await?.iter().map(queued).collect()
+}
+
+fn queued(row: &QueryResult) -> Result<Queued, StoreError> {
+    let event: event::Model = columns_of(row)?;
+    Ok(Queued {
+        state: columns_of::<delivery::Model>(row)?.into_state(event.position)?,
+        bytes: event.bytes.try_into().map_err(unreadable("bytes"))?,
+        event: event.try_into()?,
+    })
+}

@@ -1,0 +1,87 @@
+//! The turns of ordered consumers' lines.
+
+use std::collections::BTreeSet;
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    event::EventStatus,
+    id::Id,
+    queue::{Line, QueueName, Turns},
+    store::StoreError,
+};
+
+use crate::{
+    database::{
+        Transaction, bulk,
+        sql::{DELIVERIES, Index, Sql, TURNS, binary_id},
+        store_error,
+    },
+    entity::{
+        delivery::{self, QUEUE_INDEX},
+        turn,
+    },
+};
+
+/// A row for each line whose turn is taken. Joining a line and passing its turn on both lock that row, so no delivery
+/// is left waiting behind one that has just finished.
+pub struct SqlTurns;
+
+#[async_trait]
+impl Turns<Transaction> for SqlTurns {
+    async fn lock_taken(
+        &self,
+        transaction: &Transaction,
+        lines: &BTreeSet<Line>,
+    ) -> Result<BTreeSet<Line>, StoreError> {
+        let mut taken = BTreeSet::new();
+        for query in restricted(&TURNS.select(transaction, "line", Index::Primary), lines) {
+            for row in query.for_update().read(transaction).await? {
+                taken.insert(delivery::line(row.try_get_by_index(0).map_err(store_error)?)?);
+            }
+        }
+        Ok(taken)
+    }
+
+    async fn take(&self, transaction: &Transaction, lines: &BTreeSet<Line>) -> Result<(), StoreError> {
+        let rows = lines.iter().map(|line| [(turn::Column::Line, line.0[..].into())]);
+        bulk::insert(transaction, rows.collect(), "").await
+    }
+
+    async fn next_in(
+        &self,
+        transaction: &Transaction,
+        queue: &QueueName,
+        lines: &BTreeSet<Line>,
+    ) -> Result<Vec<Id>, StoreError> {
+        for lock in restricted(&TURNS.update(transaction, "passes = passes + 1", Vec::new()), lines) {
+            lock.write(transaction).await?;
+        }
+        let first_waiting = (DELIVERIES.select(transaction, "id", QUEUE_INDEX))
+            .and("status =", Some(<&str>::from(EventStatus::Pending)))
+            .and("source =", Some(queue.source.as_str()))
+            .and("consumer =", Some(queue.consumer.as_str()))
+            .push("AND due_at IS NULL AND behind = turns.line ORDER BY due_at, behind, position, id LIMIT 1");
+        let of_each = Sql::new(transaction, "SELECT".into()).bracket(first_waiting);
+        let mut events = Vec::new();
+        for query in restricted(&of_each.push("FROM webhook_turns AS turns WHERE 1 = 1"), lines) {
+            for row in query.read(transaction).await? {
+                let id: Option<Vec<u8>> = row.try_get_by_index(0).map_err(store_error)?;
+                events.extend(id.map(binary_id).transpose()?);
+            }
+        }
+        Ok(events)
+    }
+
+    async fn free(&self, transaction: &Transaction, lines: &BTreeSet<Line>) -> Result<(), StoreError> {
+        for delete in restricted(&TURNS.delete(transaction), lines) {
+            delete.write(transaction).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The statement for each list of these lines, in the order of locking.
+fn restricted(statement: &Sql, lines: &BTreeSet<Line>) -> Vec<Sql> {
+    let lines: Vec<&[u8]> = lines.iter().map(|line| &line.0[..]).collect();
+    bulk::in_lists(&lines).map(|list| statement.clone().among("line", list)).collect()
+}
