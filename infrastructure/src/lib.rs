@@ -1,6 +1,7 @@
 //! What fills the ports of hookproof: storage, settings, forwarding and metrics.
 
 pub mod database;
+pub mod encryption;
 mod entity;
 pub mod forward;
 pub mod gateway;

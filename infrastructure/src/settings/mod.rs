@@ -5,6 +5,7 @@
 mod cleanup;
 mod consumers;
 mod database;
+mod encryption;
 mod error;
 mod forward;
 mod layers;
@@ -33,6 +34,7 @@ use hookproof_domain::{
 pub use self::{
     cleanup::{CleanupSchedule, CleanupSettings},
     database::DatabaseSettings,
+    encryption::EncryptionSettings,
     error::{SettingsError, did_you_mean},
     forward::ForwardSettings,
     log::{LogFormat, LogSettings},
@@ -54,6 +56,8 @@ pub struct Settings {
     pub server: ServerSettings,
     /// The admin listener; `None`, which means off, without a token.
     pub admin: Option<AdminSettings>,
+    /// The keys of what is stored encrypted.
+    pub encryption: EncryptionSettings,
     /// The time limits of verification.
     pub policy: PolicySettings,
     /// When old rows go.
@@ -118,7 +122,8 @@ impl Settings {
     }
 
     fn read(layers: &Layers) -> Result<Self, SettingsError> {
-        const TABLES: &[&str] = &["database", "server", "admin", "recruitment", "cleanup", "log", "sources", "schemes"];
+        const TABLES: &[&str] =
+            &["database", "server", "admin", "encryption", "recruitment", "cleanup", "log", "sources", "schemes"];
         let root = layers.merge()?.section(TABLES)?;
         let server = ServerSettings::read(&root)?;
         let schemes = schemes::read(&root)?;
@@ -129,6 +134,7 @@ impl Settings {
             file: layers.file().map(Path::to_owned),
             database: DatabaseSettings::read(&root, layers)?,
             admin: AdminSettings::read(&root, layers, &server)?,
+            encryption: EncryptionSettings::read(&root, layers)?,
             policy: PolicySettings::read(&root, tolerances)?,
             cleanup: CleanupSettings::read(&root)?,
             log: LogSettings::read(&root)?,

@@ -10,6 +10,7 @@ use hookproof_domain::{
 };
 use hookproof_infrastructure::{
     database::{Database, SetupError, Transaction},
+    encryption::Codec,
     gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
@@ -144,6 +145,7 @@ impl Builder {
     /// Database work runs on the runtime that calls this, so call it in `main` and not in an actix worker.
     pub fn build(self) -> Result<Hookproof, Error> {
         let Self { database, settings, secrets, policy, clock, registered } = self;
+        Codec::new(&settings)?;
         let secrets = match secrets {
             Some(gateway) => gateway,
             None => Arc::new(SettingsSecretGateway::new(&settings)?),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Context;
-use hookproof_infrastructure::settings::Settings;
+use hookproof_infrastructure::{encryption::new_key, settings::Settings};
 
 const DATA_FOLDER: &str = "hookproof-data";
 const DATABASE_VARIABLE: &str = "HOOKPROOF_DATABASE__URL";
@@ -28,6 +28,7 @@ pub fn write_files(file: &Path) -> anyhow::Result<()> {
     let random = || format!("{}\n", hex::encode(rand::random::<[u8; 32]>()));
     create(&data.join("recruitment-secret"), &random())?;
     create(&data.join("admin-token"), &random())?;
+    create(&data.join("data-key"), &format!("{}\n", new_key()))?;
     create(&data.join(".gitignore"), "*\n")?;
     // The variable's password stays out of the file, and a command run without the variable must not turn to SQLite.
     let database = match env::var_os(DATABASE_VARIABLE) {
