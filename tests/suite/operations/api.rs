@@ -76,7 +76,7 @@ async fn every_route_needs_the_token_and_takes_and_gives_what_is_described() {
     // Erasure comes last, since it takes the body away.
     let mut paths: Vec<_> = paths.filter(|(path, _)| own(path)).collect();
     paths.sort_by_key(|(path, _)| path.ends_with("erase"));
-    assert_eq!(paths.len(), 13);
+    assert_eq!(paths.len(), 14);
 
     for (template, item) in paths {
         let (path, (method, operation)) =

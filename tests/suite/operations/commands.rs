@@ -33,7 +33,7 @@ async fn a_senders_text_stays_text_in_every_format() {
         let rows: Vec<std::collections::BTreeMap<String, String>> =
             csv::Reader::from_reader(&csv[..]).deserialize().map(Result::unwrap).collect();
         assert_eq!((rows.len(), &rows[0]["event_id"]), (1, &format!("'{HOSTILE}")));
-        let nested = ["receipts", "more_receipts", "attempt_history"];
+        let nested = ["deliveries", "receipts", "more_receipts", "attempt_history"];
         assert!(object.keys().filter(|name| !nested.contains(&&name[..])).eq(rows[0].keys()), "{rows:?}");
     }
 }
@@ -69,7 +69,7 @@ async fn a_bad_filter_is_named_with_what_it_accepts() {
         (&["receipts", "list", "--since", "yesterday"], ["--since: `yesterday`", "15m"]),
         (&["receipts", "show", "evt_1"], ["evt_1", "--event-id"]),
         (&["receipts", "recover", "--source", "nobody"], ["--source: `nobody`", "recruitment"]),
-        (&["events", "list", "--status", "failed"], ["--status: `failed`", "completed or dead"]),
+        (&["events", "list", "--status", "failed"], ["--status: `failed`", "dead, discarded or ignored"]),
         (&["events", "erase", "--source", "recruitment", "--subject", ""], ["--subject", "empty"]),
         (&["events", "erase"], ["ID", "at least one id or filter"]),
         (&["events", "replay", "evt_1"], ["ID: `evt_1`", "event_id"]),

@@ -76,7 +76,7 @@ async fn an_erased_event_is_not_handed_out_and_takes_no_late_error(db: Database)
 
     let failure = json!({ "leases": [lease], "error": "ada has no mailbox", "retry_after_seconds": 0 });
     assert_eq!(post(&server, "/v1/leases/nack", failure).await["stale"], json!([lease]));
-    assert_eq!(server.json(&["events", "replay", "--source", "recruitment"]).await[0]["skipped_erased"], 2);
+    assert_eq!(server.json(&["events", "replay", "--status", "discarded"]).await[0]["skipped_erased"], 2);
     assert!(claim(&server).await.is_empty());
     assert_eq!(db.count("webhook_deliveries WHERE last_error IS NOT NULL").await, 0);
     assert_eq!(db.count("webhook_event_attempts WHERE error IS NOT NULL").await, 0);
