@@ -84,9 +84,11 @@ impl Replay {
         filter
     }
 
+    /// A replay of a consumer's dead must not bring it the events that are dead for another.
     fn catches_up(&self) -> bool {
         let Selection { ids, filter } = &self.selection;
-        self.from.is_none() && filter.consumer.is_some() && !(ids.is_empty() && filter.statuses.is_empty())
+        let means_the_dead = ids.is_empty() && filter.statuses.iter().all(|status| *status == EventStatus::Dead);
+        self.from.is_none() && filter.consumer.is_some() && !means_the_dead
     }
 
     /// The consumer's delivery, which it gets if it has none; else the event's only one, or its dead ones.
@@ -109,7 +111,7 @@ impl Replay {
         Ok(())
     }
 
-    /// A consumer that has the event already does not get it twice.
+    /// A consumer that has handled the event, or still will, does not get it twice.
     fn move_one(
         &self,
         state: &EventState,
@@ -121,8 +123,10 @@ impl Replay {
         let mut moved = Vec::from_iter(state.delivery(self.from.as_deref()));
         narrow(&mut moved, Obstacle::NoDelivery, |delivery| !delivery.status.is_finished())?;
         narrow(&mut moved, Obstacle::Processing, |delivery| !delivery.is_leased(now))?;
-        if state.delivery(Some(to)).is_none() {
-            add_delivery(state, source, to, changes)?;
+        source.consumer(to).ok_or(Obstacle::ConsumerGone)?;
+        let has_ended_unhandled = |it: &DeliveryState| matches!(it.status, EventStatus::Dead | EventStatus::Discarded);
+        if state.delivery(Some(to)).is_none_or(has_ended_unhandled) {
+            self.replay_one(state, source, changes)?;
         }
         moved.into_iter().for_each(|delivery| changes.add_discarded(delivery.clone(), now));
         Ok(())
