@@ -62,14 +62,18 @@ groups:
           summary: "One request in a hundred from {{ $labels.source }} takes over a second"
 
   # Every instance reports the same gauges, read from the database, so they are merged with `max`.
+  # A source that names consumers alerts for each of them, and any other as a whole.
   - name: hookproof-delivery
     rules:
       - alert: HookproofBacklogOld
-        expr: max by (source) (hookproof_backlog_oldest_age_seconds) > 900
+        expr: |
+          max by (source, consumer) (hookproof_consumer_backlog_oldest_age_seconds) > 900
+          or on (source)
+          max by (source) (hookproof_backlog_oldest_age_seconds) > 900
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: "An event from {{ $labels.source }} has waited {{ $value | humanizeDuration }}"
+          summary: "An event from {{ $labels.source }} has waited {{ $value | humanizeDuration }}{{ with $labels.consumer }} for {{ . }}{{ end }}"
 
       - alert: HookproofAttemptsFailing
         expr: |
@@ -81,11 +85,14 @@ groups:
           summary: "Most attempts to hand on the events of {{ $labels.source }} fail"
 
       - alert: HookproofDeadEvents
-        expr: max by (source) (hookproof_dead_events) > 0
+        expr: |
+          max by (source, consumer) (hookproof_consumer_dead_events) > 0
+          or on (source)
+          max by (source) (hookproof_dead_events) > 0
         labels: { severity: warning }
         annotations:
-          summary: "{{ $value }} events from {{ $labels.source }} were given up on"
-          description: "Mend the consumer, then run `hookproof events replay --source {{ $labels.source }} --status dead`."
+          summary: "{{ $value }} events from {{ $labels.source }} were given up on{{ with $labels.consumer }} for {{ . }}{{ end }}"
+          description: "Mend the consumer, then run `hookproof events replay --source {{ $labels.source }}{{ with $labels.consumer }} --consumer {{ . }}{{ end }} --status dead`."
 
       # The gauge is 0 until the first cleanup, which `for` leaves a day to happen.
       - alert: HookproofCleanupOverdue

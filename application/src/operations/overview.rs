@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 use hookproof_domain::{
     clock::Timestamp,
-    history::{Bucket, Overview, Paging, Period, ReceiptFilter, SourceOverview, Tally, Window, floor_time},
+    history::{Bucket, Overview, Period, SourceOverview, Tally, Window, floor_time},
     receipt::Outcome,
     store::StoreError,
 };
@@ -35,10 +35,11 @@ impl Operations {
                 *counts.entry(outcome).or_default() += count;
             }
         }
+        let names: Vec<_> = totals.keys().map(String::as_str).collect();
+        let mut latest = self.parts.receipts.latest(&names).await?;
         let mut sources = Vec::new();
         for (source, counts) in totals {
-            let filter = ReceiptFilter { source: Some(source.clone()), ..ReceiptFilter::default() };
-            let last_receipt = self.parts.receipts.list(&filter, Paging { limit: 1, cursor: None }).await?.pop();
+            let last_receipt = latest.remove(&source);
             let consumers = backlogs.remove(&source).unwrap_or_default();
             let backlog = consumers.values().copied().sum();
             sources.push(SourceOverview { source, counts, backlog, consumers, last_receipt });

@@ -17,7 +17,7 @@ pub use self::{
     changes::{Changes, Obstacle, Verdicts},
     event_state::EventState,
     filter::{EventFilter, ReceiptFilter, is_rejection},
-    overview::{Backlog, Bucket, Overview, SourceOverview, Tally, Window, floor_time},
+    overview::{Backlog, Bucket, Overview, SourceOverview, Tally, Window, floor_time, names_consumers},
     page::{Keyed, Page, Paging},
     period::Period,
     ports::{EventEditor, EventHistory, ReceiptHistory, TallyRepository},

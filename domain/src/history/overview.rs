@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::{
     clock::Timestamp,
+    consumer::ConsumerName,
     receipt::{Outcome, Receipt},
 };
 
@@ -105,6 +106,18 @@ pub struct Tally {
 /// The start of the step in which `at` lies.
 pub fn floor_time(at: Timestamp, step: TimeDelta) -> Timestamp {
     at.duration_trunc(step).unwrap_or(at)
+}
+
+/// Whether a source's consumers, present and former, are any but the one that it has by default.
+pub fn names_consumers(consumers: &BTreeMap<String, Backlog>) -> bool {
+    consumers.keys().any(|name| name != ConsumerName::DEFAULT)
+}
+
+impl Backlog {
+    /// How many are pending or processing.
+    pub fn waiting(&self) -> u64 {
+        self.pending + self.processing
+    }
 }
 
 impl std::iter::Sum for Backlog {

@@ -29,6 +29,9 @@ pub trait ReceiptHistory: Send + Sync {
     /// Those of these receipts that exist, newest first.
     async fn find(&self, ids: &[Id]) -> Result<Vec<Receipt>, StoreError>;
 
+    /// The newest receipt of each of these sources that has any.
+    async fn latest(&self, sources: &[&str]) -> Result<BTreeMap<String, Receipt>, StoreError>;
+
     /// Totals of the matches, in no order, counted from the log itself.
     async fn stats(&self, filter: &ReceiptFilter, grouping: &Grouping) -> Result<Vec<StatsRow>, StoreError>;
 

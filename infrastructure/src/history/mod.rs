@@ -7,6 +7,7 @@ mod counting;
 mod editor;
 mod event_search;
 mod events;
+mod latest;
 mod receipts;
 mod states;
 mod tallies;

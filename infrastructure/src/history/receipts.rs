@@ -1,6 +1,9 @@
 //! Reading the receipt log. Each filter has an index that lists its matches newest first.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use async_trait::async_trait;
 use hookproof_domain::{
@@ -17,7 +20,7 @@ use strum::VariantArray;
 
 use super::{
     counting::{TOTAL, completed, expression},
-    tallies,
+    latest, tallies,
 };
 use crate::{
     database::{
@@ -72,6 +75,17 @@ impl ReceiptHistory for SqlReceiptHistory {
     async fn find(&self, ids: &[Id]) -> Result<Vec<Receipt>, StoreError> {
         let rows = RECEIPTS.rows::<receipt::Model>(&self.0, "*", ids, |query| query.push("ORDER BY request_id"));
         rows.await?.into_iter().rev().map(TryInto::try_into).collect()
+    }
+
+    async fn latest(&self, sources: &[&str]) -> Result<BTreeMap<String, Receipt>, StoreError> {
+        let receipts = self.find(&latest::ids(&self.0, sources).await?).await?;
+        let mut latest: BTreeMap<_, _> = receipts.into_iter().map(|it| (it.source.clone(), it)).collect();
+        if sources.contains(&SourceName::UNKNOWN) {
+            let filter = ReceiptFilter { source: Some(SourceName::UNKNOWN.into()), ..ReceiptFilter::default() };
+            let newest = self.list(&filter, Paging { limit: 1, cursor: None }).await?.pop();
+            latest.extend(newest.map(|receipt| (SourceName::UNKNOWN.into(), receipt)));
+        }
+        Ok(latest)
     }
 
     async fn stats(&self, filter: &ReceiptFilter, grouping: &Grouping) -> Result<Vec<StatsRow>, StoreError> {

@@ -1,5 +1,6 @@
 //! Prometheus metrics.
 
+mod backlog;
 mod open_label;
 mod scraper;
 mod series;
@@ -17,22 +18,27 @@ pub use self::scraper::MetricsScraper;
 use self::series::{Families, RequestSeries, SourceSeries};
 
 const PREFIX: &str = "hookproof";
+/// A source's series take over 5 kB of every scrape. With more sources than this, each series waits for its first value.
+const MAX_SOURCES_AT_ZERO: usize = 100;
 
 /// The metrics of one instance, in a registry of their own.
 pub struct PrometheusMetrics {
     registry: Registry,
+    starts_at_zero: bool,
     sources: HashMap<SourceName, SourceSeries>,
     strangers: RequestSeries,
 }
 
 impl PrometheusMetrics {
-    /// Starts every series of these sources at zero: `increase` cannot see a series' first value.
+    /// Starts every series at zero, unless the sources are many: `increase` cannot see a series' first value.
     pub fn new(sources: &Sources) -> Self {
         let mut registry = Registry::with_prefix(PREFIX);
-        let families = Families::register(&mut registry);
+        let starts_at_zero = sources.iter().count() <= MAX_SOURCES_AT_ZERO;
+        let families = Families::register(&mut registry, starts_at_zero);
         let series = |name: &SourceName| (name.clone(), SourceSeries::new(&families, name.as_str()));
         Self {
             registry,
+            starts_at_zero,
             sources: sources.iter().map(|source| series(&source.name)).collect(),
             strangers: RequestSeries::new(&families, SourceName::UNKNOWN, &[Outcome::UnknownSource]),
         }

@@ -1,19 +1,12 @@
 //! A scrape: the instance's counts, and the gauges that only the database knows.
 
-use std::{
-    sync::{Arc, atomic::AtomicU64},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::try_join;
 use hookproof_application::operations::Operations;
-use hookproof_domain::history::Backlog;
-use prometheus_client::{
-    metrics::gauge::{ConstGauge, Gauge},
-    registry::Registry,
-};
+use prometheus_client::{metrics::gauge::ConstGauge, registry::Registry};
 
-use super::{PREFIX, PrometheusMetrics, encode, series::BySource};
+use super::{PREFIX, PrometheusMetrics, backlog, encode};
 
 /// Renders the metrics for a scrape.
 #[derive(Clone)]
@@ -40,21 +33,7 @@ impl MetricsScraper {
         let up = ConstGauge::new(i64::from(state.is_some()));
         gauges.register("database_up", "Whether this scrape could read the database", up);
         if let Some((backlogs, last_cleanup)) = state {
-            let mut by_source = |name: &str, help: &str, value: &dyn Fn(&Backlog) -> f64| {
-                let family = BySource::<Gauge<f64, AtomicU64>>::default();
-                for (source, consumers) in &backlogs {
-                    family.get_or_create(&[("source", source.clone())]).set(value(&consumers.values().copied().sum()));
-                }
-                gauges.register(name, help, family);
-            };
-            let now = self.operations.now();
-            by_source("backlog_events", "Events that are pending or processing", &|backlog| {
-                (backlog.pending + backlog.processing) as f64
-            });
-            by_source("backlog_oldest_age_seconds", "Time since the oldest of the backlog was accepted", &|backlog| {
-                backlog.oldest_waiting_at.map_or(0., |at| (now - at).as_seconds_f64().max(0.))
-            });
-            by_source("dead_events", "Events that were given up on", &|backlog| backlog.dead as f64);
+            backlog::register(&mut gauges, &backlogs, self.metrics.starts_at_zero, self.operations.now());
             let cleaned = ConstGauge::new(last_cleanup.map_or(0, |at| at.timestamp()));
             gauges.register("last_cleanup_timestamp_seconds", "When the last successful cleanup began, or 0", cleaned);
         }

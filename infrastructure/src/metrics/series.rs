@@ -1,6 +1,6 @@
 //! The counters and histograms. Their handles are looked up once, so that counting allocates nothing.
 
-use std::time::Duration;
+use std::{sync::LazyLock, time::Duration};
 
 use hookproof_application::telemetry::AttemptMeasures;
 use hookproof_domain::{queue::AttemptResult, receipt::Outcome};
@@ -14,7 +14,11 @@ use super::open_label::{Counters, OpenLabel};
 
 pub(super) type BySource<Metric> = Family<[(&'static str, String); 1], Metric>;
 
+/// A series, which a scrape shows once it has been touched.
+type Series<Metric> = LazyLock<Metric, Box<dyn FnOnce() -> Metric + Send>>;
+
 pub(super) struct Families {
+    starts_at_zero: bool,
     requests: Counters,
     events: Counters,
     attempts: Counters,
@@ -26,9 +30,9 @@ pub(super) struct Families {
 }
 
 pub(super) struct RequestSeries {
-    outcomes: Vec<(Outcome, Counter)>,
-    unavailable: Counter,
-    intake: Histogram,
+    outcomes: Vec<(Outcome, Series<Counter>)>,
+    unavailable: Series<Counter>,
+    intake: Series<Histogram>,
 }
 
 pub(super) struct SourceSeries {
@@ -36,9 +40,9 @@ pub(super) struct SourceSeries {
     pub(super) events: OpenLabel,
     attempts: OpenLabel,
     handler_failures: OpenLabel,
-    queue: Histogram,
-    processing: Histogram,
-    event_age: Histogram,
+    queue: Series<Histogram>,
+    processing: Series<Histogram>,
+    event_age: Series<Histogram>,
 }
 
 /// The outcome of a 503 that has no receipt.
@@ -51,7 +55,7 @@ const WAIT_BUCKETS: [f64; 14] =
     [0.01, 0.05, 0.25, 1., 5., 15., 60., 300., 900., 3600., 10800., 21600., 86400., 259200.];
 
 impl Families {
-    pub(super) fn register(registry: &mut Registry) -> Self {
+    pub(super) fn register(registry: &mut Registry, starts_at_zero: bool) -> Self {
         let [requests, events, attempts, handler_failures] = [
             ("requests", "Requests answered, by the receipt's outcome; UNAVAILABLE is a 503 with no receipt"),
             ("events", "New events stored, by type"),
@@ -76,19 +80,39 @@ impl Families {
             registry.register(name, help, family.clone());
             family
         });
-        Self { requests, events, attempts, handler_failures, intake, queue, processing, event_age }
+        Self { starts_at_zero, requests, events, attempts, handler_failures, intake, queue, processing, event_age }
+    }
+
+    fn series<Metric>(&self, create: impl FnOnce() -> Metric + Send + 'static) -> Series<Metric> {
+        let series: Series<Metric> = LazyLock::new(Box::new(create));
+        if self.starts_at_zero {
+            LazyLock::force(&series);
+        }
+        series
+    }
+
+    fn histogram(&self, family: &BySource<Histogram>, source: &str) -> Series<Histogram> {
+        let family = family.clone();
+        let labels = [("source", source.into())];
+        self.series(move || family.get_or_create_owned(&labels))
+    }
+
+    fn open_label(&self, family: &Counters, source: &str, name: &'static str, expected: &[&str]) -> OpenLabel {
+        OpenLabel::new(family, source, name, if self.starts_at_zero { expected } else { &[] })
     }
 }
 
 impl RequestSeries {
     pub(super) fn new(families: &Families, source: &str, outcomes: &[Outcome]) -> Self {
         let counter = |outcome: &str| {
-            families.requests.get_or_create_owned(&[("source", source.into()), ("outcome", outcome.into())])
+            let family = families.requests.clone();
+            let labels = [("source", source.into()), ("outcome", outcome.into())];
+            families.series(move || family.get_or_create_owned(&labels))
         };
         Self {
             outcomes: outcomes.iter().map(|&outcome| (outcome, counter(outcome.into()))).collect(),
             unavailable: counter(UNAVAILABLE),
-            intake: histogram(&families.intake, source),
+            intake: families.histogram(&families.intake, source),
         }
     }
 
@@ -108,12 +132,12 @@ impl SourceSeries {
         let results: Vec<&str> = AttemptResult::VARIANTS.iter().map(Into::into).collect();
         Self {
             requests: RequestSeries::new(families, source, &outcomes),
-            events: OpenLabel::new(&families.events, source, "type", &[OpenLabel::NONE]),
-            attempts: OpenLabel::new(&families.attempts, source, "result", &results),
-            handler_failures: OpenLabel::new(&families.handler_failures, source, "code", &[OpenLabel::OTHER]),
-            queue: histogram(&families.queue, source),
-            processing: histogram(&families.processing, source),
-            event_age: histogram(&families.event_age, source),
+            events: families.open_label(&families.events, source, "type", &[OpenLabel::NONE]),
+            attempts: families.open_label(&families.attempts, source, "result", &results),
+            handler_failures: families.open_label(&families.handler_failures, source, "code", &[OpenLabel::OTHER]),
+            queue: families.histogram(&families.queue, source),
+            processing: families.histogram(&families.processing, source),
+            event_age: families.histogram(&families.event_age, source),
         }
     }
 
@@ -133,8 +157,4 @@ impl SourceSeries {
             }
         }
     }
-}
-
-fn histogram(family: &BySource<Histogram>, source: &str) -> Histogram {
-    family.get_or_create_owned(&[("source", source.into())])
 }

@@ -42,6 +42,8 @@ pub enum Urgency {
 
 /// Each finding costs a few queries, so only this many kinds of rejection are looked into.
 const MAX_REJECTIONS: usize = 6;
+/// The same for consumers with dead events, and for those with overdue ones. The overview itself has them all.
+const MAX_BACKLOGS: usize = 12;
 
 impl Finding {
     /// How soon it needs attention.
@@ -59,8 +61,9 @@ impl Operations {
     pub async fn findings(&self, overview: &Overview) -> Result<Findings, OperationError> {
         let kinds = rejections::kinds(overview);
         let runs = try_join_all(kinds.iter().take(MAX_REJECTIONS).map(|kind| kind.latest_run(self, overview)));
-        let dead = try_join_all(overview.sources.iter().map(|source| backlog::dead(self, source)));
-        let overdue = try_join_all(overview.sources.iter().map(|source| backlog::overdue(self, source)));
+        let look_into = |suspects: backlog::Suspects| suspects.look_into(self);
+        let dead = try_join_all(backlog::dead(overview).take(MAX_BACKLOGS).map(look_into));
+        let overdue = try_join_all(backlog::overdue(overview, self.now()).take(MAX_BACKLOGS).map(look_into));
         let (runs, dead, overdue) = try_join3(runs, dead, overdue).await?;
 
         let mut items: Vec<_> = runs.into_iter().flatten().map(Finding::Rejections).collect();

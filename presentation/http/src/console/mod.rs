@@ -16,7 +16,7 @@ use hookproof_application::{operations::Operations, readiness::Readiness};
 
 use self::{
     link::{Link, ROOT, see_other},
-    pages::{body, event, events, overview, receipt, receipts},
+    pages::{body, changes, event, events, overview, receipt, receipts},
     problem::Problem,
     visit::Visit,
 };
@@ -43,7 +43,8 @@ pub fn mount(config: &mut web::ServiceConfig, operations: Operations, token: Adm
         .service(web::resource("/events").get(async |visit: Visit| visit.show(events::page(&visit)).await))
         .service(web::resource("/events/{id}").get(async |visit: Visit| visit.show(event::page(&visit)).await))
         .service(web::resource("/events/{id}/body").get(body::download))
-        .service(web::resource("/events/{id}/replay").post(event::replay))
+        .service(web::resource("/events/{id}/replay").post(changes::replay))
+        .service(web::resource("/events/{id}/discard").post(changes::discard))
         // A route and not a default service, since links take their prefix from the route that matched.
         .service(web::resource("/{rest:.*}").to(not_found));
     config.service(console);

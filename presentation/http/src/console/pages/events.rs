@@ -1,6 +1,9 @@
 //! The list of events.
 
+use std::collections::BTreeSet;
+
 use hookproof_domain::{
+    consumer::ConsumerName,
     event::{Event, EventStatus},
     history::{EventFilter, Paging},
 };
@@ -20,17 +23,25 @@ use crate::console::{
 };
 
 pub async fn page(visit: &Visit) -> Result<Page, Problem> {
-    let search = Search {
+    let mut search = Search {
         visit,
         title: "Events",
         section: Section::Events,
         list: visit.events(),
-        choices: [
+        choices: vec![
             ("source", "Source", sources(visit).collect()),
             ("status", "Status", EventStatus::VARIANTS.iter().map(Into::into).collect()),
         ],
-        texts: [("event_id", "Event id"), ("type", "Type"), ("subject", "Subject")],
+        texts: vec![("event_id", "Event id"), ("type", "Type"), ("subject", "Subject")],
     };
+    let consumers = visit.operations.sources().iter().flat_map(|source| &source.consumers);
+    let consumers: BTreeSet<_> = consumers.map(|consumer| consumer.name.as_str()).collect();
+    if consumers.iter().any(|name| *name != ConsumerName::DEFAULT) || visit.parameter("consumer").is_some() {
+        search.choices.insert(1, ("consumer", "Consumer", Vec::from_iter(consumers)));
+    }
+    if visit.parameter("request_id").is_some() {
+        search.texts.push(("request_id", "Request id"));
+    }
     let (filter, paging): (EventFilter, Paging) = match visit.operations.parse(visit.pairs()) {
         Ok(parsed) => parsed,
         Err(error) => return Ok(search.refused(&error)),

@@ -1,6 +1,8 @@
 //! The pages, each of which asks the operations' use cases and shows the answer.
 
 pub(super) mod body;
+pub(super) mod changes;
+mod deliveries;
 pub(super) mod event;
 pub(super) mod events;
 mod findings;
@@ -8,4 +10,5 @@ pub(super) mod overview;
 pub(super) mod receipt;
 pub(super) mod receipts;
 mod search;
+mod sources;
 mod timeline;

@@ -1,23 +1,18 @@
 //! The overview: what is failing, outcomes over time, and each source's state.
 
 use hookproof_application::operations::OperationError;
-use hookproof_domain::{
-    history::{Overview, SourceOverview, Window, is_rejection},
-    receipt::Outcome,
-};
+use hookproof_domain::history::Window;
 use maud::{Markup, html};
 use strum::VariantArray;
 
-use super::findings;
+use super::{findings, sources};
 use crate::console::{
-    link::Link,
     problem::Problem,
     view::{
-        chart::{Chart, Counts},
-        figures::{ago, number, span},
+        chart::Chart,
+        figures::ago,
         layout::{Page, Section},
-        parts::{badge, command, empty, listing},
-        text::foreign,
+        parts::{command, empty},
     },
     visit::Visit,
 };
@@ -39,7 +34,7 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                 }
             }
         }
-        (tiles(visit, &overview, &totals))
+        (sources::tiles(visit, &overview, &totals))
         @if let Some(findings) = findings {
             section.card { h2 { "Needs attention" } (findings) }
         } @else if !totals.is_empty() {
@@ -58,7 +53,7 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                 (Chart(&overview).render(&visit.receipts()))
             }
         }
-        section.card {
+        section.card #sources {
             .spread {
                 h2 { "Sources" }
                 small {
@@ -68,71 +63,10 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                     }
                 }
             }
-            (listing(
-                ["Source", "Accepted", "Rejected", "Backlog", "Oldest waiting", "Dead", "Last receipt"],
-                overview.sources.iter().map(|source| row(visit, &overview, source)),
-            ))
+            (sources::table(visit, &overview))
         }
     };
     Ok(Page::new("Overview", Some(Section::Overview), content))
-}
-
-/// A number, and the list of what it counts.
-struct Figure {
-    label: &'static str,
-    value: u64,
-    list: Link,
-    alarming: bool,
-}
-
-/// The four figures of one source, or of all.
-fn figures(visit: &Visit, overview: &Overview, source: Option<&str>, counts: &Counts) -> [Figure; 4] {
-    let sources = overview.sources.iter().filter(|own| source.is_none_or(|source| source == own.source));
-    let backlogs = sources.map(|own| own.backlog);
-    let waiting = backlogs.clone().map(|backlog| backlog.pending + backlog.processing).sum();
-    let dead = backlogs.map(|backlog| backlog.dead).sum();
-    let accepted = counts.get(&Outcome::Ok).copied().unwrap_or(0);
-    let rejected = counts.iter().filter(|(outcome, _)| is_rejection(**outcome)).map(|(_, count)| count).sum();
-    let receipts = |outcome| {
-        visit.receipts().with_some("source", source).with("outcome", outcome).with_time("since", overview.since)
-    };
-    let events = |status| visit.events().with_some("source", source).with("status", status);
-    [
-        Figure { label: "Accepted", value: accepted, list: receipts("OK"), alarming: false },
-        Figure { label: "Rejected", value: rejected, list: receipts("rejected"), alarming: rejected > 0 },
-        Figure { label: "Backlog now", value: waiting, list: events("pending,processing"), alarming: false },
-        Figure { label: "Dead now", value: dead, list: events("dead"), alarming: dead > 0 },
-    ]
-}
-
-fn tiles(visit: &Visit, overview: &Overview, totals: &Counts) -> Markup {
-    html! {
-        ul.tiles {
-            @for Figure { label, value, list, alarming } in figures(visit, overview, None, totals) {
-                li { a.card href=(list) { small { (label) } " " strong.alarm[alarming] { (number(value)) } } }
-            }
-        }
-    }
-}
-
-fn row(visit: &Visit, overview: &Overview, source: &SourceOverview) -> [Markup; 7] {
-    let [accepted, rejected, backlog, dead] =
-        figures(visit, overview, Some(&source.source), &source.counts).map(|figure| match figure.value {
-            0 => html! { span.muted { "0" } },
-            value => html! { a.alarm[figure.alarming] href=(figure.list) { (number(value)) } },
-        });
-    let last_receipt = html! {
-        @match &source.last_receipt {
-            Some(receipt) => {
-                a href=(visit.receipts().join(receipt.request_id)) { (ago(receipt.received_at, visit.now)) }
-                " " (badge(receipt.outcome))
-            }
-            None => span.muted { "None yet" },
-        }
-    };
-    let name = html! { a href=(visit.receipts().with("source", &source.source)) { (foreign(&source.source)) } };
-    let oldest = html! { @if let Some(at) = source.backlog.oldest_waiting_at { (span(visit.now - at)) } };
-    [name, accepted, rejected, backlog, oldest, dead, last_receipt]
 }
 
 fn no_requests(visit: &Visit) -> Markup {

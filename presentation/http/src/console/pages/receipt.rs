@@ -22,7 +22,8 @@ use crate::console::{
 
 pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     let receipt = visit.operations.receipt(visit.id()?).await?;
-    let (cause, event) = try_join(visit.operations.explain(receipt.request_id), stored_event(visit, &receipt)).await?;
+    let (cause, events) =
+        try_join(visit.operations.explain(receipt.request_id), stored_events(visit, &receipt)).await?;
     let rejected = is_rejection(receipt.outcome);
     let kept_until = if rejected { visit.operations.kept_until(receipt.request_id).await? } else { None };
     // Only a configured name may go into a command that someone will paste into a shell.
@@ -38,7 +39,13 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                     h2 { @if rejected { "Why it was rejected" } @else { "What happened" } }
                     (explanation(&cause))
                 }
-                @if let Some(event) = &event {
+                @if events.len() > 1 {
+                    section.card {
+                        h2 { "Its events" }
+                        p { "The request was a batch, and each new item became an event." }
+                        div { a.button href=(visit.events().with("request_id", receipt.request_id)) { "List the events" } }
+                    }
+                } @else if let Some(event) = events.first() {
                     section.card {
                         h2 { "Its event" }
                         p {
@@ -68,17 +75,15 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     Ok(Page::new("Receipt", Some(Section::Receipts), content))
 }
 
-/// The event that the request stored or, if it stored none, one with the id that it names.
-async fn stored_event(visit: &Visit, receipt: &Receipt) -> Result<Option<Event>, OperationError> {
-    if receipt.outcome == Outcome::Ok {
-        return match visit.operations.event(receipt.request_id).await {
-            Err(OperationError::NotFound(_)) => Ok(None),
-            found => found.map(|detail| Some(detail.event)),
-        };
-    }
-    let Some(event_id) = receipt.event_id.clone() else { return Ok(None) };
-    let filter = EventFilter { source: Some(receipt.source.clone()), event_id: Some(event_id), ..Default::default() };
-    Ok(visit.operations.events(&filter, Paging { limit: 1, cursor: None }).await?.items.pop())
+/// Up to two of the events that the request stored or, if it stored none, one with the id that it names.
+async fn stored_events(visit: &Visit, receipt: &Receipt) -> Result<Vec<Event>, OperationError> {
+    let of_source = EventFilter { source: Some(receipt.source.clone()), ..EventFilter::default() };
+    let (filter, limit) = match (receipt.outcome, receipt.event_id.clone()) {
+        (Outcome::Ok, _) => (EventFilter { request_id: Some(receipt.request_id), ..of_source }, 2),
+        (_, None) => return Ok(Vec::new()),
+        (_, event_id) => (EventFilter { event_id, ..of_source }, 1),
+    };
+    Ok(visit.operations.events(&filter, Paging { limit, cursor: None }).await?.items)
 }
 
 fn details(visit: &Visit, receipt: &Receipt) -> Markup {

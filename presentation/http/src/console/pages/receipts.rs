@@ -26,11 +26,11 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
         title: "Receipts",
         section: Section::Receipts,
         list: visit.receipts(),
-        choices: [
+        choices: vec![
             ("source", "Source", sources(visit).chain([SourceName::UNKNOWN]).collect()),
             ("outcome", "Outcome", ["rejected"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into)).collect()),
         ],
-        texts: [("event_id", "Event id"), ("delivery_id", "Delivery id"), ("trace_id", "Trace id")],
+        texts: vec![("event_id", "Event id"), ("delivery_id", "Delivery id"), ("trace_id", "Trace id")],
     };
     let (filter, paging): (ReceiptFilter, Paging) = match visit.operations.parse(visit.pairs()) {
         Ok(parsed) => parsed,

@@ -22,9 +22,9 @@ pub(super) struct Search<'a> {
     pub(super) section: Section,
     pub(super) list: Link,
     /// The filters that are picked from a list: name, label and values.
-    pub(super) choices: [(&'static str, &'static str, Vec<&'a str>); 2],
+    pub(super) choices: Vec<(&'static str, &'static str, Vec<&'a str>)>,
     /// The filters that are typed: name and label.
-    pub(super) texts: [(&'static str, &'static str); 3],
+    pub(super) texts: Vec<(&'static str, &'static str)>,
 }
 
 const TIMES: [(&str, &str); 2] = [("since", "Since"), ("until", "Until")];
@@ -76,7 +76,7 @@ impl Search<'_> {
             form.card.filters role="search" action=(self.list) {
                 @for (name, label, values) in &self.choices { (self.choice(name, label, values)) }
                 @for time in TIMES { (field(time, Some("2h, 7d, a date"))) }
-                @for text in self.texts { (field(text, None)) }
+                @for text in &self.texts { (field(*text, None)) }
                 @if let Some(limit) = self.visit.parameter("limit").filter(|_| invalid != Some("limit")) {
                     input type="hidden" name="limit" value=(limit);
                 }

@@ -2,8 +2,9 @@
 
 use hookproof_domain::{
     clock::Timestamp,
+    consumer::ConsumerName,
     event::EventStatus,
-    history::{AttemptRecord, EventDetail, is_rejection},
+    history::{AttemptRecord, DeliveryRecord, EventDetail, is_rejection},
     receipt::Receipt,
 };
 use maud::{Markup, html};
@@ -30,25 +31,20 @@ pub(super) fn render(visit: &Visit, detail: &EventDetail) -> Markup {
     let plain = |at: Option<Timestamp>, tone, title: &str| {
         at.map(|at| Entry { at, tone, title: html! { (title) }, note: None })
     };
+    let is_named = detail.deliveries.iter().any(|delivery| delivery.consumer != ConsumerName::DEFAULT);
     // An inline handler leaves no attempt behind.
     let completed = event.processed_at.filter(|_| detail.attempt_history.is_empty() && event.attempts > 0);
     let mut entries: Vec<_> =
         (detail.receipts.iter().map(|receipt| request(visit, receipt, receipt.request_id == event.request_id)))
-            .chain(detail.attempt_history.iter().map(attempt))
+            .chain(detail.attempt_history.iter().map(|record| attempt(record, is_named)))
             .chain(plain(event.occurred_at, "quiet", "Happened, by the sender's account"))
             .chain(plain(completed, "good", "Completed"))
             .chain(plain(event.erased_at, "quiet", "Erased"))
             .collect();
     entries.sort_by_key(|entry| entry.at);
-    entries.extend(detail.due_at.map(|at| {
-        let wait = span(at - visit.now);
-        let title = match event.status {
-            EventStatus::Processing => html! { "With a consumer, whose lease ends in " (wait) },
-            _ if at > visit.now => html! { "Next attempt in " (wait) },
-            _ => html! { "Due, and waiting for a consumer" },
-        };
-        Entry { at, tone: event.status.into(), title, note: None }
-    }));
+    let mut coming: Vec<_> = detail.deliveries.iter().filter_map(|it| next_step(visit, it, is_named)).collect();
+    coming.sort_by_key(|entry| entry.at);
+    entries.extend(coming);
     html! {
         ol.timeline {
             @for Entry { at, tone, title, note } in entries {
@@ -80,12 +76,27 @@ fn request(visit: &Visit, receipt: &Receipt, accepting: bool) -> Entry {
     }
 }
 
-fn attempt(attempt: &AttemptRecord) -> Entry {
+fn next_step(visit: &Visit, delivery: &DeliveryRecord, is_named: bool) -> Option<Entry> {
+    let at = delivery.due_at?;
+    let wait = span(at - visit.now);
+    let title = html! {
+        @if is_named { (delivery.consumer) ": " }
+        @match delivery.status {
+            EventStatus::Processing => { "With a consumer, whose lease ends in " (wait) }
+            _ if at > visit.now => { "Next attempt in " (wait) }
+            _ => "Due, and waiting for a consumer",
+        }
+    };
+    Some(Entry { at, tone: delivery.status.into(), title, note: None })
+}
+
+fn attempt(attempt: &AttemptRecord, is_named: bool) -> Entry {
     let (tone, words) = match attempt.result.as_str() {
         "completed" => ("good", "completed"),
         "dead" => ("bad", "failed, and was the last"),
         "expired" => ("warn", "ran out of time"),
         "deferred" => ("info", "was put off"),
+        "discarded" => ("discarded", "was cut short by a discard"),
         other => ("warn", other),
     };
     let took = (attempt.finished_at - attempt.started_at).num_milliseconds().try_into().unwrap_or(0);
@@ -94,5 +105,6 @@ fn attempt(attempt: &AttemptRecord) -> Entry {
         @if let Some(code) = &attempt.code { ", " code { (foreign(code)) } }
         @if let Some(error) = &attempt.error { ": " (foreign(error)) }
     };
-    Entry { at: attempt.started_at, tone, title: html! { "Attempt " (attempt.attempt) " " (words) }, note: Some(note) }
+    let title = html! { @if is_named { (attempt.consumer) ": " } "Attempt " (attempt.attempt) " " (words) };
+    Entry { at: attempt.started_at, tone, title, note: Some(note) }
 }
