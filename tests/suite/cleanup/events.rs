@@ -16,6 +16,7 @@ const EVENTS: &str = "webhook_events";
 on_both_stores!(
     a_completed_event_loses_its_body_first_and_the_rest_after_31_days,
     unfinished_and_dead_events_keep_everything_and_hide_no_completed_one,
+    ignored_and_discarded_events_go_and_those_that_any_consumer_needs_stay,
     an_identity_stays_31_days_whatever_the_settings,
     an_identity_stays_for_good_where_the_scheme_checks_no_time,
     large_bodies_are_deleted_a_few_at_a_time,
@@ -40,6 +41,25 @@ async fn unfinished_and_dead_events_keep_everything_and_hide_no_completed_one(db
     }
     assert_eq!(fixture.run().await, CleanupCounts { event_bodies: 3, events: 3, ..CleanupCounts::default() });
     assert_eq!(events_bodies_attempts_identities(&db).await, [1110; 4]);
+}
+
+async fn ignored_and_discarded_events_go_and_those_that_any_consumer_needs_stay(db: Database) {
+    let fixture = Fixture::new(&db, "").await;
+    for (status, days_old) in [("dead", 90), ("pending", 80), ("processing", 70), ("discarded", 60)] {
+        fixture.add_events(status, 2, days(days_old)).await;
+    }
+    let into = "INSERT INTO webhook_deliveries (id, consumer, source, status)";
+    db.execute(&format!("{into} SELECT id, 'crm', source, 'completed' FROM webhook_events")).await;
+    fixture.add_events("discarded", 1, days(50)).await;
+    fixture.add_events("ignored", 4, days(40)).await;
+    db.execute("DELETE FROM webhook_deliveries WHERE status = 'ignored'").await;
+    db.execute("UPDATE webhook_events SET status = 'ignored' WHERE id NOT IN (SELECT id FROM webhook_deliveries)")
+        .await;
+
+    assert_eq!(fixture.run().await, CleanupCounts { event_bodies: 7, events: 7, ..CleanupCounts::default() });
+    assert_eq!(db.count("webhook_event_bodies").await, 6);
+    assert_eq!(db.count("webhook_deliveries").await, 12);
+    assert_eq!(db.count("webhook_deliveries WHERE status = 'discarded'").await, 0);
 }
 
 async fn an_identity_stays_31_days_whatever_the_settings(db: Database) {

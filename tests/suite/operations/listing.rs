@@ -4,8 +4,7 @@ use chrono::TimeDelta;
 use futures_util::TryStreamExt;
 use hookproof_domain::{
     clock::Timestamp,
-    event::EventStatus,
-    history::{EventFilter, Grouping, Paging, Period, ReceiptFilter},
+    history::{Grouping, Paging, Period, ReceiptFilter},
     id::Id,
     receipt::{Outcome, Receipt},
 };
@@ -16,7 +15,6 @@ use crate::support::*;
 
 on_both_stores!(
     pages_of_receipts_and_their_totals_match_a_model,
-    pages_of_events_match_a_model,
     arrivals_between_pages_shift_nothing,
     an_event_is_found_by_its_id_after_its_receipt_has_expired,
     long_ids_and_digests_find_their_own_event,
@@ -24,27 +22,27 @@ on_both_stores!(
     an_event_comes_with_its_receipts_and_attempts,
 );
 
-const TEXTS: &[&str] = &["aB", "Ab", "aB ", "%_' OR 1=1 --"];
+pub(super) const TEXTS: &[&str] = &["aB", "Ab", "aB ", "%_' OR 1=1 --"];
 const OUTCOMES: &[Outcome] = &[Outcome::Ok, Outcome::Duplicate, Outcome::SignatureMismatch, Outcome::UnknownSource];
 
-fn maybe(random: &mut StdRng, chance: f64, values: &[&str]) -> Option<String> {
+pub(super) fn maybe(random: &mut StdRng, chance: f64, values: &[&str]) -> Option<String> {
     values.choose(random).filter(|_| random.random_bool(chance)).map(ToString::to_string)
 }
 
-fn some_of<T: Copy>(random: &mut StdRng, values: &[T]) -> Vec<T> {
+pub(super) fn some_of<T: Copy>(random: &mut StdRng, values: &[T]) -> Vec<T> {
     values.iter().copied().filter(|_| random.random_bool(0.3)).collect()
 }
 
-fn period(random: &mut StdRng, times: &[Timestamp]) -> Period {
+pub(super) fn period(random: &mut StdRng, times: &[Timestamp]) -> Period {
     let mut end = || times.choose(random).copied().filter(|_| random.random_bool(0.3));
     Period { since: end(), until: end() }
 }
 
-fn holds(period: Period, at: Timestamp) -> bool {
+pub(super) fn holds(period: Period, at: Timestamp) -> bool {
     period.since.is_none_or(|since| since <= at) && period.until.is_none_or(|until| at < until)
 }
 
-fn meets(wanted: &Option<String>, value: Option<&str>) -> bool {
+pub(super) fn meets(wanted: &Option<String>, value: Option<&str>) -> bool {
     wanted.is_none() || wanted.as_deref() == value
 }
 
@@ -98,60 +96,6 @@ async fn pages_of_receipts_and_their_totals_match_a_model(db: Database) {
         let totals = rig.stats(&filter, &Grouping::default()).await.unwrap();
         let expected: u64 = listed.iter().map(|receipt| receipt.count).sum();
         assert_eq!(totals.iter().map(|row| row.count).sum::<u64>(), expected, "{filter:?}");
-    }
-}
-
-async fn pages_of_events_match_a_model(db: Database) {
-    use EventStatus::*;
-    let rig = Rig::on(&db).await;
-    let random = &mut StdRng::seed_from_u64(2);
-    let mut changes = String::new();
-    for number in 0..90 {
-        let source = *["people", "recruitment"].choose(random).unwrap();
-        let id = rig.send(about(TEXTS[number % 4], &format!("evt_{}", number / 2)).source(source)).await;
-        // Retries make the order in which events are due differ from the order of their ids.
-        let due = format!("'2030-01-01 00:00:{:02}'", random.random_range(0..60));
-        let (status, due) =
-            *[(Pending, &due[..]), (Processing, &due), (Completed, "NULL"), (Dead, "NULL")].choose(random).unwrap();
-        changes += &format!(
-            "UPDATE webhook_deliveries SET status = '{status}', due_at = {due}, position = 0 WHERE id = {};",
-            literal(id)
-        );
-    }
-    db.execute(&changes).await;
-    let all = rig.events_where("").await;
-    assert_eq!(all.len(), db.count("webhook_events").await);
-    let times: Vec<_> = all.iter().map(|event| event.received_at).collect();
-
-    for _ in 0..80 {
-        let filter = EventFilter {
-            source: maybe(random, 0.4, &["people", "recruitment", "none"]),
-            statuses: some_of(random, &[Pending, Processing, Completed, Dead]),
-            event_type: maybe(random, 0.15, &["applied", "Applied"]),
-            event_id: maybe(random, 0.15, &["evt_1", "evt_7", "EVT_7"]),
-            subject: maybe(random, 0.2, TEXTS),
-            period: period(random, &times),
-            ..EventFilter::default()
-        };
-        let expected = all.iter().filter(|event| {
-            meets(&filter.source, Some(&event.source))
-                && (filter.statuses.is_empty() || filter.statuses.contains(&event.status))
-                && meets(&filter.event_type, event.event_type.as_deref())
-                && meets(&filter.event_id, Some(&event.event_id))
-                && meets(&filter.subject, event.subject.as_deref())
-                && holds(filter.period, event.received_at)
-        });
-        let mut listed = Vec::new();
-        let mut paging = Paging { limit: random.random_range(1..20), cursor: None };
-        loop {
-            let page = rig.events(&filter, paging).await.unwrap();
-            listed.extend(page.items);
-            paging.cursor = page.next;
-            if page.next.is_none() {
-                break;
-            }
-        }
-        assert_eq!(listed, expected.cloned().collect::<Vec<_>>(), "{filter:?}");
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod api;
 mod commands;
+mod consumers;
 mod credentials;
 mod docs;
 mod erase;
+mod event_listing;
 mod incident;
 mod listing;
 mod mistakes;

@@ -27,7 +27,7 @@ use crate::support::*;
 pub const WRONG_SECRET: &str = "a-secret-that-was-set-by-mistake";
 pub const SENDER_IP: &str = "203.0.113.7";
 
-const SETTINGS: &str = r#"
+pub const SETTINGS: &str = r#"
 [schemes.people]
 signed = "{timestamp}.{body}"
 signature = { from = "header:X-Recruitment-Signature", separator = ",", prefix = "v1=", encoding = "hex" }
@@ -56,14 +56,19 @@ pub struct Rig {
 impl Rig {
     /// The sources `recruitment` and `people`, whose events have a subject, on migrated tables.
     pub async fn on(db: &Database) -> Self {
-        let rig = Self::new(db, TestClock::new(), SECRET);
+        Self::with_settings(db, SETTINGS).await
+    }
+
+    /// Other sources, whose secret is the variable `SECRET`.
+    pub async fn with_settings(db: &Database, settings: &str) -> Self {
+        let rig = Self::new(db, settings, TestClock::new(), SECRET);
         rig.services.database.migrate().await.unwrap();
         rig
     }
 
     /// Another instance on the same tables and clock.
     pub fn with_secret(&self, secret: &str) -> Self {
-        Self::new(&self.db, self.clock.clone(), secret)
+        Self::new(&self.db, SETTINGS, self.clock.clone(), secret)
     }
 
     /// Sends it a millisecond after the one before, signed at that time, and returns its receipt's id.
@@ -93,11 +98,11 @@ impl Rig {
         database.commit(transaction).await.unwrap();
     }
 
-    /// Filters, written as a query string.
     pub async fn do_chores(&self) -> Result<(), StoreError> {
         hookproof::operations::housekeeping(&self.services).do_chores().await
     }
 
+    /// Filters, written as a query string.
     pub fn filter<T: FromParams>(&self, query: &str) -> T {
         self.parse(url::form_urlencoded::parse(query.as_bytes())).unwrap()
     }
@@ -128,10 +133,10 @@ impl Rig {
         self.db.count("webhook_kept_rejections").await
     }
 
-    fn new(db: &Database, clock: TestClock, secret: &str) -> Self {
+    fn new(db: &Database, settings: &str, clock: TestClock, secret: &str) -> Self {
         let url = db.url();
         let variables = [("HOOKPROOF_DATABASE__URL", url.as_str()), ("SECRET", secret)];
-        let settings = Settings::from_toml_with(SETTINGS, variables).unwrap();
+        let settings = Settings::from_toml_with(settings, variables).unwrap();
         let gateways = Gateways {
             secrets: Arc::new(SettingsSecretGateway::new(&settings).unwrap()),
             policy: Arc::new(SettingsPolicyGateway::new(&settings)),
