@@ -1,21 +1,18 @@
 //! Leasing a batch of one queue's deliveries in one transaction.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use hookproof_domain::{
     clock::Timestamp,
     consumer::Consumer,
     id::Id,
-    queue::{Delivery, DeliveryState, Line, Pick, QueueName, Queued},
+    queue::{Delivery, DeliveryState, QueueName, Queued},
     store::{Failure, StoreError},
 };
 
 use super::{
     budget::{Charge, Share},
+    claimant::{Claimant, Sorted},
     queue::{Leased, Queue, QueueParts},
 };
 use crate::transact::transact;
@@ -45,25 +42,6 @@ pub struct Claimed {
     _charge: Option<Charge>,
 }
 
-/// A claim, and whose it is.
-#[derive(Clone, Copy)]
-struct Claimant<'a> {
-    queue: &'a QueueName,
-    consumer: &'a Consumer,
-    claim: Claim,
-    share: Option<&'a Share>,
-}
-
-/// What is done with the deliveries that a claim has locked. Those that fit in neither are left as they are.
-#[derive(Default)]
-struct Sorted {
-    chosen: Vec<(Queued, Option<Charge>)>,
-    lined_up: Vec<DeliveryState>,
-    new_turns: BTreeSet<Line>,
-}
-
-/// The most bytes of bodies and headers in one claim. A larger event comes alone.
-const CLAIM_BYTES: usize = 8 << 20;
 /// The fewest deliveries that an ordered claim looks at, since many may only join their lines.
 const ORDERED_LOOK: usize = 32;
 /// How many a claim looks at once it has found none to hand out.
@@ -136,50 +114,5 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
             latest.get(&state.key()).is_some_and(|result| state.must_run_alone(*result, &consumer.retry))
         };
         Ok(failed.filter(is_loner).map(|state| state.event).collect())
-    }
-}
-
-impl Claimant<'_> {
-    fn pick(&self) -> Pick {
-        match (self.consumer.ordered, self.claim.untried) {
-            (false, false) => Pick::Oldest,
-            (false, true) => Pick::NewestFresh,
-            (true, false) => Pick::InOrder,
-            (true, true) => Pick::FreshInOrder,
-        }
-    }
-
-    fn line_to_join(&self, queued: &Queued) -> Option<Line> {
-        self.consumer.ordered.then(|| queued.line_to_join())?
-    }
-
-    /// Once one delivery finds no room, no later one is chosen: it might be of the same subject.
-    fn sort(&self, due: Vec<Queued>, taken: &BTreeSet<Line>, loners: &HashSet<Id>) -> Sorted {
-        let mut sorted = Sorted::default();
-        let mut bytes = 0;
-        let mut is_full = false;
-        for mut queued in due {
-            let line = self.line_to_join(&queued);
-            if let Some(line) = line.filter(|line| taken.contains(line) || sorted.new_turns.contains(line)) {
-                queued.state.wait_in(line);
-                sorted.lined_up.push(queued.state);
-                continue;
-            }
-            let is_loner = loners.contains(&queued.event.id);
-            bytes += queued.bytes;
-            is_full |= !sorted.chosen.is_empty() && (is_loner || bytes > CLAIM_BYTES);
-            let charge = self.share.filter(|_| !is_full).and_then(|share| share.charge(queued.bytes));
-            is_full |= self.share.is_some() && charge.is_none();
-            if is_full {
-                continue;
-            }
-            if let Some(line) = line {
-                queued.state.take_turn(line);
-                sorted.new_turns.insert(line);
-            }
-            sorted.chosen.push((queued, charge));
-            is_full = is_loner || sorted.chosen.len() == self.claim.limit;
-        }
-        sorted
     }
 }

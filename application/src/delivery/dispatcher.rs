@@ -18,28 +18,39 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
     /// Keeps waking the consumers that have work, and taking back the leases that have run out. It never returns.
     pub async fn dispatch(self: Arc<Self>) {
         loop {
-            let Ok(queues) = self.with_work(None).await else {
+            let Ok(due) = self.due(None).await else {
                 sleep(AFTER_A_FAILURE).await;
                 continue;
             };
-            queues.iter().for_each(|queue| self.parts.arrivals.wake(queue));
+            // A queue that fails holds up no other: nothing else wakes workers.
+            for due in due {
+                if let Ok(queue) = self.make_ready(due).await {
+                    self.parts.arrivals.wake(&queue);
+                }
+            }
             sleep(POLL).await;
         }
     }
 
-    /// Takes back the leases that have run out, in all queues or just one, and returns those that may have work now.
-    pub(super) async fn with_work(&self, only: Option<&QueueName>) -> Result<Vec<QueueName>, StoreError> {
-        let due = self.parts.store.queue.due(only, self.parts.clock.now()).await;
-        let mut queues = Vec::new();
-        for due in due.inspect_err(|error| self.log.store_failed(error))? {
-            match due {
-                Due::Deliveries(queue) => queues.push(queue),
-                Due::Expiries(queue) => {
-                    self.take_back_expired(&queue).await?;
-                    queues.push(queue);
-                }
-            }
+    /// Takes back the queue's leases that have run out, and says whether it may have work now.
+    pub(super) async fn has_work(&self, queue: &QueueName) -> Result<bool, StoreError> {
+        let due = self.due(Some(queue)).await?;
+        let has_work = !due.is_empty();
+        for due in due {
+            self.make_ready(due).await?;
         }
-        Ok(queues)
+        Ok(has_work)
+    }
+
+    async fn due(&self, only: Option<&QueueName>) -> Result<Vec<Due>, StoreError> {
+        let due = self.parts.store.queue.due(only, self.parts.clock.now()).await;
+        due.inspect_err(|error| self.log.store_failed(error))
+    }
+
+    async fn make_ready(&self, due: Due) -> Result<QueueName, StoreError> {
+        match due {
+            Due::Deliveries(queue) => Ok(queue),
+            Due::Expiries(queue) => self.take_back_expired(&queue).await.map(|()| queue),
+        }
     }
 }

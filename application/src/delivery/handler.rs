@@ -13,7 +13,7 @@ use tracing::Instrument;
 
 use super::{
     claim::Claimed,
-    outlet::{Outlet, lease_for},
+    outlet::{Outlet, START_WITHIN, lease_for},
     queue::Queue,
 };
 
@@ -64,10 +64,13 @@ impl<Tx: Clone + Send + Sync> Outlet for HandlerRunner<Tx> {
     async fn take(&self, batch: Vec<Claimed>) -> Vec<Option<Ending>> {
         let mut endings = Vec::with_capacity(batch.len());
         let mut parts = vec![&batch[..]];
-        let mut is_first = true;
+        let mut leased_at = batch[0].leased.lease.since;
         while let Some(part) = parts.pop() {
-            if !std::mem::take(&mut is_first) {
+            // Not before every call: a batch in which all fail takes twice as many calls as it has events.
+            let now = self.queue.parts.clock.now();
+            if now > leased_at + START_WITHIN {
                 self.renew(&batch).await;
+                leased_at = now;
             }
             match self.run(part).await {
                 Err(_) if part.len() > 1 => {

@@ -3,7 +3,9 @@
 mod breaker;
 mod budget;
 mod claim;
+mod claimant;
 mod dispatcher;
+mod endings;
 mod forward;
 mod handler;
 mod held;

@@ -24,7 +24,7 @@ pub struct Ran {
 impl<Tx: Clone + Send + Sync> Worker<Tx> {
     /// Makes one attempt at each delivery that is due, or that becomes due as an earlier one of its subject completes.
     pub async fn run_due(&self, ran: &mut Ran) -> Result<(), StoreError> {
-        self.queue.with_work(Some(&self.name)).await?;
+        self.queue.has_work(&self.name).await?;
         let claim = Claim { limit: self.outlet.batch_size(), lease: lease_for(self.time_limit), untried: false };
         let mut tried = HashSet::new();
         // Those that are due again at once stay leased to the end, or they would be claimed for ever.

@@ -100,7 +100,7 @@ impl<Tx: Clone + Send + Sync> Pull for PullEventsUseCase<Tx> {
         let mut arrivals = self.queue.parts.arrivals.watch(&name).ok_or(PullError::UnknownSource)?;
         let deadline = Instant::now() + wait;
         while !self.stop.is_cancelled() {
-            let has_work = !self.queue.with_work(Some(&name)).await?.is_empty();
+            let has_work = self.queue.has_work(&name).await?;
             let claimed = if has_work { self.queue.claim(&name, claim, None).await? } else { Vec::new() };
             if !claimed.is_empty() || Instant::now() >= deadline {
                 return Ok(claimed);

@@ -50,14 +50,16 @@ impl Picker<'_> {
     /// scan could pass the place of an event just before its commit, and then meet one that was sent afterwards.
     async fn lock_all(&self, ids: Sql) -> Result<Vec<Queued>, StoreError> {
         let still_due = |query| self.with_status(query, EventStatus::Pending).and("due_at <=", Some(time(self.now)));
+        let mut earlier = Vec::new();
         loop {
             let key = |event| DeliveryKey { consumer: self.queue.consumer.clone(), event };
             let keys: Vec<_> = ids_of(&ids.clone().read(self.transaction).await?)?.into_iter().map(key).collect();
             let locked = rows::lock(self.transaction, &keys, still_due).await?;
-            // Otherwise another claim took them all, and more may lie behind them.
-            if keys.is_empty() || !locked.is_empty() {
+            // Otherwise another claim took them all, and more may lie behind them. The same ones again were not taken.
+            if keys == earlier || !locked.is_empty() {
                 return Ok(locked);
             }
+            earlier = keys;
         }
     }
 

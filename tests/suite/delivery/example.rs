@@ -47,7 +47,7 @@ async fn killed_twenty_times_under_load_it_records_each_acknowledged_event_once(
     // As if the leases, and any delays after them, had passed.
     process.kill();
     eventually("the last transactions to end", async || (db.sessions(|_| true).await == 0).then_some(())).await;
-    db.execute("UPDATE webhook_deliveries SET due_at = due_at - INTERVAL 1 DAY").await;
+    db.execute("UPDATE webhook_deliveries SET due_at = due_at - INTERVAL 1 DAY WHERE due_at > '2000-01-01'").await;
     let _process = start(&installation).await;
     assert_each_is_recorded_once(&db, &told).await;
     assert!(db.count("webhook_event_attempts WHERE result = 'expired'").await > 0, "no kill met a busy worker");

@@ -36,10 +36,7 @@ impl Host {
     }
 
     pub async fn start(db: &Database, toml: &str, describe: impl FnOnce(Builder) -> Builder) -> Self {
-        let clock = TestClock::new();
-        let hookproof = describe(builder(db, toml).await.clock(Arc::new(clock.clone()))).build().unwrap();
-        hookproof.migrate().await.unwrap();
-        db.execute("CREATE TABLE IF NOT EXISTS notes (event_id TEXT)").await;
+        let (hookproof, clock) = unstarted(db, toml, describe).await;
         let running = hookproof.start();
         let mounted = hookproof.clone();
         let app = move || App::new().configure(mounted.routes()).configure(mounted.admin_routes());
@@ -106,6 +103,31 @@ pub async fn builder(db: &Database, toml: &str) -> Builder {
         ("HOOKPROOF_ADMIN__TOKEN", ADMIN_TOKEN),
     ];
     Hookproof::builder(&connect(db).await, Settings::from_toml_with(toml, variables).unwrap())
+}
+
+/// A receiver with no background work, for `run_due`.
+pub async fn unstarted(db: &Database, toml: &str, describe: impl FnOnce(Builder) -> Builder) -> (Hookproof, TestClock) {
+    let clock = TestClock::new();
+    let hookproof = describe(builder(db, toml).await.clock(Arc::new(clock.clone()))).build().unwrap();
+    hookproof.migrate().await.unwrap();
+    db.execute("CREATE TABLE IF NOT EXISTS notes (event_id TEXT)").await;
+    (hookproof, clock)
+}
+
+/// Stores a request with this body, as the intake route does.
+pub async fn store(hookproof: &Hookproof, body: impl ToString) {
+    let signed = hookproof.sign("recruitment", body.to_string()).await.unwrap();
+    let mut request = axum::http::Request::post("/webhooks/recruitment");
+    for (name, value) in signed.headers().iter() {
+        request = request.header(name, value);
+    }
+    let request = request.body(axum::body::Body::from(body.to_string())).unwrap();
+    assert_eq!(hookproof.answer(request, None).await.status(), 202);
+}
+
+/// An event of this type about a candidate.
+pub fn about(subject: &str, event_id: &str, event_type: &str) -> Webhook {
+    Webhook::new(serde_json::json!({ "event_id": event_id, "type": event_type, "subject": subject }).to_string())
 }
 
 /// The URL with which a host opens the database.

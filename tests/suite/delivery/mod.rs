@@ -2,6 +2,7 @@
 
 mod admin;
 mod axum_host;
+mod consumers;
 mod context;
 mod crashes;
 mod destination;
@@ -15,10 +16,15 @@ mod host_faults;
 mod host_log;
 mod inline;
 mod leases;
+mod library;
+mod many;
+mod order;
+mod order_model;
 mod outages;
 mod pull;
 mod puller;
 mod refusals;
+mod scale;
 mod setup;
 mod stranded;
 mod verify;

@@ -1,5 +1,6 @@
 //! Settings: the file, the variables that override it, and the secrets that it points to.
 
+mod consumers;
 mod files;
 mod forward;
 mod refusals;
