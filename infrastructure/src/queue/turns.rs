@@ -60,7 +60,8 @@ impl Turns<Transaction> for SqlTurns {
             .and("status =", Some(<&str>::from(EventStatus::Pending)))
             .and("source =", Some(queue.source.as_str()))
             .and("consumer =", Some(queue.consumer.as_str()))
-            .push("AND due_at IS NULL AND behind = turns.line ORDER BY due_at, behind, position, id LIMIT 1");
+            // With `due_at` in the order, or without `behind`, MySQL would read and sort the whole line.
+            .push("AND due_at IS NULL AND behind = turns.line ORDER BY behind, position, id LIMIT 1");
         let of_each = Sql::new(transaction, "SELECT".into()).bracket(first_waiting);
         let mut events = Vec::new();
         for query in restricted(&of_each.push("FROM webhook_turns AS turns WHERE 1 = 1"), lines) {
