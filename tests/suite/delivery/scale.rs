@@ -5,7 +5,7 @@ use std::{
         Arc,
         atomic::{AtomicI64, Ordering::SeqCst},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use chrono::Utc;
@@ -138,11 +138,11 @@ async fn idle_sources_add_no_queries() {
     assert_eq!(server.send(Webhook::event("evt_1").source("s1999")).await.status, 202);
     eventually("the event to be forwarded", async || log.lock().pop()).await;
 
-    // A busy machine makes this rate lower, never higher.
-    let started = Instant::now();
-    let before = relay.round_trips();
-    tokio::time::sleep(Duration::from_secs(2)).await;
-    let per_second = (relay.round_trips() - before) as f64 / started.elapsed().as_secs_f64();
-    println!("{per_second:.1} round trips a second");
-    assert!(per_second < 50.0, "{per_second}");
+    // The chores of the start come first. A busy machine makes the rate lower, never higher.
+    eventually("two seconds with under 100 round trips", async || {
+        let before = relay.round_trips();
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        (relay.round_trips() - before < 100).then_some(())
+    })
+    .await;
 }

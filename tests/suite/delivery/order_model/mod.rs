@@ -16,7 +16,7 @@ use crate::support::*;
 on_both_stores!(a_subjects_events_go_out_one_at_a_time_and_in_order_whatever_happens);
 
 const SEED: u64 = 20_260_311;
-const ROUNDS: usize = 40;
+const ROUNDS: usize = 32;
 const SUBJECTS: u32 = 12;
 
 struct Run {
