@@ -16,3 +16,4 @@ mod operations;
 mod receiving;
 mod schemes;
 mod settings;
+mod upgrade;

@@ -6,6 +6,8 @@ use sea_orm::{
 };
 use sea_orm_migration::SchemaManager;
 
+use super::progress;
+
 /// A table. It has no foreign keys and no unique key but the primary one, whose collisions lock no gap.
 pub struct TableShape {
     pub name: &'static str,
@@ -52,6 +54,7 @@ impl TableShape {
     /// Creates what is missing. MySQL cannot roll DDL back, so a migration that crashed half-way is run again.
     pub async fn create(&self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
         let mysql = manager.get_database_backend() == DbBackend::MySql;
+        progress::begin(format!("creating {}", self.name));
         let mut table = Table::create();
         table.table(self.name).if_not_exists();
         for &column in self.columns {
@@ -96,6 +99,7 @@ pub async fn add_columns(
     let mysql = manager.get_database_backend() == DbBackend::MySql;
     for &column in columns {
         if !manager.has_column(table, column.0).await? {
+            progress::begin(format!("adding {table}.{}", column.0));
             manager.alter_table(Table::alter().table(table).add_column(definition(column, mysql)).take()).await?;
         }
     }
@@ -116,7 +120,9 @@ pub async fn add_index(
     for &column in columns {
         index.col(column);
     }
-    manager.create_index(index.name(name).table(table).take()).await
+    let step = format!("building the index {name}");
+    let build = manager.create_index(index.name(name).table(table).take());
+    progress::long_step(manager.get_database_backend(), step, build).await
 }
 
 fn index_name(table: &str, columns: &[&str]) -> String {

@@ -18,6 +18,7 @@ use hookproof_domain::{
 use sea_orm::{ConnectionTrait, FromQueryResult, QueryResult};
 use tokio::time::Instant;
 
+use super::progress;
 use crate::{
     database::{
         Database, Transaction, bulk,
@@ -46,7 +47,6 @@ struct Row {
 const COLUMNS: &str = "id, source, status, due_at, lease, attempts, attempts_forgiven, processed_at, last_error";
 const BATCH: usize = 1024;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-const SAY_EVERY: Duration = Duration::from_secs(2);
 
 impl Database {
     /// Gives deliveries of their own, within a second, to the events that instances of the first release leave.
@@ -66,18 +66,16 @@ impl Database {
         let any: Vec<Vec<u8>> = movable(&reader, "id", clock.now()).push("LIMIT 1").tuples(&reader).await?;
         let mut has_more = !any.is_empty();
         let mut moved = 0;
-        let mut said_at = Instant::now();
+        let mut writing_since = Instant::now();
         while has_more {
+            progress::begin(format!("giving unfinished events their deliveries, {moved} so far"));
             let count = match self.move_batch(clock.now()).await {
                 Err(error) if error.failure == Failure::Conflict => continue,
                 result => result?,
             };
             moved += count;
             has_more = count == BATCH;
-            if said_at.elapsed() >= SAY_EVERY || (!has_more && moved >= BATCH) {
-                tracing::info!(events = moved, done = !has_more, "giving unfinished events their deliveries");
-                said_at = Instant::now();
-            }
+            writing_since = progress::make_way(self.backend(), writing_since).await;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use super::dialect::{
     Kind::{BigInt, Blob, Fixed, Int, Serial, Text, Time},
     TableShape, add_columns, add_index,
 };
+use super::progress::long_step;
 
 pub struct Migration;
 
@@ -33,8 +34,10 @@ impl MigrationTrait for Migration {
         add_columns(manager, "webhook_events", ORIGIN).await?;
         add_index(manager, "webhook_events", &["subject"]).await?;
         add_index(manager, "webhook_events", &["event_type"]).await?;
-        key_attempts_by_consumer(manager).await?;
-        manager.get_connection().execute_unprepared(DISCARD_UNHANDLED).await.map(drop)
+        let backend = manager.get_database_backend();
+        long_step(backend, "keying the attempts by consumer", key_attempts_by_consumer(manager)).await?;
+        let discard = manager.get_connection().execute_unprepared(DISCARD_UNHANDLED);
+        long_step(backend, "marking events that were erased unhandled", discard).await.map(drop)
     }
 }
 

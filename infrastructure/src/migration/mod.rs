@@ -4,6 +4,7 @@ mod dialect;
 pub(crate) mod first_queue;
 mod m0001_first_schema;
 mod m0002_second_schema;
+mod progress;
 
 use std::time::Duration;
 
@@ -13,18 +14,18 @@ use sea_orm::{
     sea_query::{IntoIden, Query},
 };
 use sea_orm_migration::{MigrationTrait, MigratorTrait, SchemaManager};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
+pub use self::progress::Progress;
 use crate::database::{Database, SetupError, store_error};
 
 /// A host's own migrations keep theirs in `seaql_migrations`.
 const TABLE: &str = "webhook_migrations";
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
-/// When a wait is first logged, and how often after that.
-const WORTH_SAYING: Duration = Duration::from_secs(1);
-const SAY_EVERY: Duration = Duration::from_secs(10);
-const LOCK_WAIT_TIMEOUT: &str = "1205";
+/// MySQL's errors after which the migration starts again. The first two say that DDL met an open transaction. The
+/// others, that a column or index is there after all: the server goes on with the DDL of a migration that was killed.
+const START_AGAIN: [&str; 4] = ["1205", "1213", "1060", "1061"];
 const MAKE_WAY: Duration = Duration::from_secs(1);
 
 struct Migrator;
@@ -44,30 +45,40 @@ impl Database {
     ///
     /// With none missing it waits for no lock and runs no DDL, so it works for a user who may not change tables.
     pub async fn migrate(&self) -> Result<usize, SetupError> {
+        self.migrate_reporting(|progress| {
+            if progress.is_reminder {
+                tracing::warn!(seconds = progress.elapsed.as_secs(), "still migrating: {}", progress.step);
+            }
+        })
+        .await
+    }
+
+    /// [`Self::migrate`], with its progress reported instead of logged.
+    pub async fn migrate_reporting(&self, report: impl Fn(Progress)) -> Result<usize, SetupError> {
         self.create_file()?;
         self.reach().await?;
-        let applied = self.change_schema().await?;
-        self.move_first_queue(&SystemClock).await?;
-        Ok(applied)
+        let work = async {
+            let applied = self.change_schema().await?;
+            self.move_first_queue(&SystemClock).await?;
+            Ok(applied)
+        };
+        progress::reporting(report, work).await
     }
 
     async fn change_schema(&self) -> Result<usize, SetupError> {
-        let turn = async {
-            loop {
-                let lock = self.try_lock("migrate").await?;
-                if lock.is_some() || self.missing_migrations().await? == 0 {
-                    return Ok::<_, SetupError>(lock);
-                }
-                sleep(LOOK_EVERY).await;
+        let lock = loop {
+            if let Some(lock) = self.try_lock("migrate").await? {
+                break lock;
             }
-        };
-        let Some(lock) = saying("waiting for the migration lock, which another process holds", turn).await? else {
-            return Ok(0);
+            if self.missing_migrations().await? == 0 {
+                return Ok(0);
+            }
+            progress::begin("waiting for the migration lock, which another process holds");
+            sleep(LOOK_EVERY).await;
         };
         let missing = self.missing_migrations().await?;
         if missing > 0 {
-            let apply = self.unsupervised(apply_missing);
-            saying("still migrating; a large table takes time, and an open transaction holds it up", apply).await?;
+            self.unsupervised(apply_missing).await?;
         }
         lock.release().await;
         Ok(missing)
@@ -97,23 +108,11 @@ async fn apply_missing(connection: &DatabaseConnection) -> Result<(), DbErr> {
     }
     loop {
         match Migrator::up(connection, None).await {
-            Err(error) if store_error(error.clone()).code.as_deref() == Some(LOCK_WAIT_TIMEOUT) => {
+            Err(error) if store_error(error.clone()).code.is_some_and(|code| START_AGAIN.contains(&code.as_str())) => {
+                progress::begin("making way for an open transaction, or for another change to the table");
                 sleep(MAKE_WAY).await
             }
             result => return result,
-        }
-    }
-}
-
-/// Does the work, and logs the message for as long as it drags on.
-async fn saying<T>(message: &str, work: impl Future<Output = T>) -> T {
-    let started = Instant::now();
-    let mut reminders = tokio::time::interval_at(started + WORTH_SAYING, SAY_EVERY);
-    let mut work = std::pin::pin!(work);
-    loop {
-        tokio::select! {
-            result = &mut work => return result,
-            _ = reminders.tick() => tracing::warn!(seconds = started.elapsed().as_secs(), "{message}"),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::Context;
+use super::{Context, output};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  HOOKPROOF_DATABASE__URL=mysql://owner:password@db/hookproof hookproof migrate")]
@@ -16,7 +16,13 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     for warning in database.preflight(&context.settings.sources).await? {
         tracing::warn!("{warning}");
     }
-    let applied = database.migrate().await?;
+    let migration = database.migrate_reporting(|progress| {
+        if progress.is_reminder {
+            // A reader that has left is no reason to stop half-way.
+            _ = output::note(progress);
+        }
+    });
+    let applied = migration.await?;
     database.close().await;
     match applied {
         0 => writeln!(io::stdout(), "The database is up to date.")?,

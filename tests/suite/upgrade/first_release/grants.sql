@@ -1,0 +1,16 @@
+-- config/grants.sql of release 0.1.0.
+-- The least that hookproof needs from MySQL. Replace the three passwords, and narrow '%' to your hosts.
+
+CREATE DATABASE IF NOT EXISTS hookproof;
+
+-- Runs `hookproof migrate`, before the first start and before each upgrade.
+CREATE USER 'hookproof_migrate'@'%' IDENTIFIED BY 'replace-migrate-password';
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX ON hookproof.* TO 'hookproof_migrate'@'%';
+
+-- Runs `hookproof serve` and every other command. It cannot change a table.
+CREATE USER 'hookproof'@'%' IDENTIFIED BY 'replace-service-password';
+GRANT SELECT, INSERT, UPDATE, DELETE ON hookproof.* TO 'hookproof'@'%';
+
+-- For operators who only look: listings and plain SQL. It can read event bodies.
+CREATE USER 'hookproof_read'@'%' IDENTIFIED BY 'replace-read-password';
+GRANT SELECT ON hookproof.* TO 'hookproof_read'@'%';
