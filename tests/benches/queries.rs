@@ -20,7 +20,7 @@ use support::*;
 const ROUNDS: usize = 15;
 const STATEMENT_ROWS: i64 = 100_000;
 
-/// A log that has grown at a steady rate, and an event for about every fifth receipt.
+/// A log that has grown at a steady rate, and an event for every receipt.
 struct Log {
     db: Database,
     start_micros: i64,
@@ -35,7 +35,7 @@ async fn main() {
     let days = setting("BENCH_DAYS", 7);
     // Nothing that is measured writes, so seeding need not be durable.
     let options =
-        ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G", "--skip-log-bin", "--innodb-doublewrite=OFF"];
+        ["--innodb-buffer-pool-size=6G", "--innodb-redo-log-capacity=1G", "--skip-log-bin", "--innodb-doublewrite=OFF"];
     let mysql = PrivateMysql::start_with(&options).await;
     let started = Instant::now();
     let mut logs = [Log::new(&mysql, receipts / 10, days).await, Log::new(&mysql, receipts, days).await];
@@ -88,7 +88,7 @@ async fn lists(log: &Log, middle: &str) -> Vec<String> {
     );
     let events = format!(
         "limit=50 source=recruitment source=none status=completed status=pending status=dead event_id={event} \
-         event_id=none type=contact.created subject=none"
+         event_id=none consumer=default type=contact.created type=rare type=none subject=rare subject=none"
     );
     let receipts = receipts.split(' ').map(|query| format!("/v1/receipts?{query}"));
     receipts.chain(events.split(' ').map(|query| format!("/v1/events?{query}"))).collect()
@@ -134,11 +134,15 @@ impl Log {
                    CONCAT('evt_', LEFT(h, 12)), 'contact.created', IF(n % 5 = 0, MID(h, 9, 12), NULL), 'SECRET', r % 3,
                    1024, CONCAT(h, h), CONCAT('203.0.113.', r % 256), IF(n % 5 = 0, RIGHT(h, 12), NULL)
                  FROM {rows};
-                 INSERT INTO webhook_events (id, source, event_id, event_type, subject, received_at, status, due_at)
-                 SELECT UUID_TO_BIN(uuid), name, CONCAT('evt_', LEFT(h, 12)), 'contact.created', CONCAT('cand_', r), at,
-                   CASE WHEN n < 500 THEN 'dead' WHEN n < 3000 THEN 'pending' ELSE 'completed' END,
-                   IF(n BETWEEN 500 AND 2999, at, NULL)
-                 FROM {rows} WHERE n % 5 = 0"
+                 INSERT INTO webhook_events (id, source, event_id, event_type, subject, received_at, status)
+                 SELECT UUID_TO_BIN(uuid), name, CONCAT('evt_', LEFT(h, 12)), IF(n < 60, 'rare', 'contact.created'),
+                   IF(n < 60, 'rare', CONCAT('cand_', r % 1000000)), at, 'routed'
+                 FROM {rows};
+                 INSERT INTO webhook_deliveries (id, consumer, source, status, due_at)
+                 SELECT UUID_TO_BIN(uuid), 'default', name,
+                   CASE WHEN n < 100 THEN 'dead' WHEN n < 600 THEN 'pending' ELSE 'completed' END,
+                   IF(n BETWEEN 100 AND 599, at, NULL)
+                 FROM {rows}"
             );
             self.db.execute(&seed).await;
             self.rows += count;

@@ -11,8 +11,10 @@ const BATCH: usize = 100_000;
 pub async fn stored_events(db: &Database, count: usize) {
     let events = [
         "INSERT INTO webhook_event_identities (identity) SELECT UNHEX(SHA2(n, 256)) FROM numbers",
-        "INSERT INTO webhook_events (id, source, event_id, identity, received_at, status, attempts, processed_at) \
-         SELECT UNHEX(id), 'recruitment', event_id, UNHEX(SHA2(n, 256)), at, 'completed', 1, at FROM numbers",
+        "INSERT INTO webhook_events (id, source, event_id, identity, received_at, status) \
+         SELECT UNHEX(id), 'recruitment', event_id, UNHEX(SHA2(n, 256)), at, 'routed' FROM numbers",
+        "INSERT INTO webhook_deliveries (id, consumer, source, status, attempts, processed_at) \
+         SELECT UNHEX(id), 'default', 'recruitment', 'completed', 1, at FROM numbers",
         "INSERT INTO webhook_event_bodies (id, headers, body) SELECT UNHEX(id), '', REPEAT('x', 1024) FROM numbers",
     ];
     fill(db, count, TimeDelta::hours(12), &[&[NONCES, RECEIPTS], &events[..]].concat()).await;
