@@ -18,6 +18,8 @@ pub struct Event {
     pub id: Id,
     /// The source that sent it.
     pub source: String,
+    /// Whose event it is, if the source has tenants.
+    pub tenant: Option<String>,
     /// The sender's signed id or, where there is none, `sha256:` and the digits that stand for one.
     pub event_id: String,
     /// The event's type.
@@ -106,6 +108,7 @@ impl Event {
         Self {
             id,
             source,
+            tenant: None,
             event_id,
             event_type: None,
             subject: None,

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use crate::{secret::WebhookSecret, source::SourceName};
 
-/// Supplies the secrets of a source. It is asked for every request, so a slow store needs a cache.
+/// Supplies the secrets of a source without tenants. It is asked for every request, so a slow store needs a cache.
 #[async_trait]
 pub trait WebhookSecretGateway: Send + Sync {
     /// Every secret of the source, expired ones included: verification skips those, and `explain` names them.

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::source::SourceName;
+use crate::source::{SourceName, TenantName};
 
 /// The key under which an event is stored once: a digest of its source and of what the event is known by.
 ///
@@ -34,6 +34,14 @@ impl Identity {
     /// The identity of a batch's item that has no unique id.
     pub fn of_item_digest(source: &SourceName, digest: &[u8; 32]) -> Self {
         Self::scoped(source, "item-digest", digest)
+    }
+
+    /// The same event as this tenant's, if there is one. No source's name is empty, so no other identity starts alike.
+    pub fn of_tenant(self, tenant: Option<&TenantName>) -> Self {
+        let Some(tenant) = tenant else { return self };
+        Self(
+            Sha256::new().chain_update("/tenant/").chain_update(self.0).chain_update(tenant.as_str()).finalize().into(),
+        )
     }
 
     /// The identity that was stored as these bytes.

@@ -25,6 +25,7 @@ pub trait Inbox<Tx>: Send + Sync {
         &self,
         transaction: &Tx,
         source: &str,
+        tenant: Option<&str>,
         event_id: &str,
         now: Timestamp,
     ) -> Result<Option<Delivery>, StoreError>;
@@ -70,6 +71,7 @@ impl<'a> Routed<'a> {
 pub fn inline_delivery(admitted: &Admitted) -> Delivery {
     let summary = admitted.summary().clone();
     let event = Event {
+        tenant: admitted.tenant().map(ToString::to_string),
         event_type: summary.event_type,
         subject: summary.subject,
         occurred_at: summary.occurred_at,

@@ -30,5 +30,6 @@ pub mod service;
 pub mod signing;
 pub mod source;
 pub mod store;
+pub mod tenant;
 pub mod text;
 pub mod verification;

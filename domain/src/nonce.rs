@@ -3,8 +3,14 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
+use sha2::{Digest, Sha256};
 
-use crate::{clock::Timestamp, identity::Identity, source::SourceName, store::StoreError};
+use crate::{
+    clock::Timestamp,
+    identity::Identity,
+    source::{SourceName, TenantName},
+    store::StoreError,
+};
 
 /// A nonce within its source. Nonces are bytes: letter case and trailing spaces count.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,12 +51,19 @@ impl Nonce {
         (1..=Self::MAX_BYTES).contains(&bytes.len()).then(|| Self { source, bytes: bytes.into() })
     }
 
+    /// The same nonce as this tenant's, if there is one: a digest of both, which is part of the stored format.
+    pub fn of_tenant(self, tenant: Option<&TenantName>) -> Self {
+        let Some(tenant) = tenant else { return self };
+        let digest = Sha256::new().chain_update(tenant.as_str()).chain_update("/").chain_update(&self.bytes).finalize();
+        Self { bytes: digest[..].into(), ..self }
+    }
+
     /// The source that sent it.
     pub fn source(&self) -> &SourceName {
         &self.source
     }
 
-    /// The bytes as sent.
+    /// The bytes to store.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }

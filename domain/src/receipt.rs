@@ -69,6 +69,8 @@ pub struct Receipt {
     pub received_at: Timestamp,
     /// The source named in the path, known or not.
     pub source: String,
+    /// The tenant named in the path, known or not, if the source has tenants.
+    pub tenant: Option<String>,
     /// What became of the request.
     pub outcome: Outcome,
     /// How many requests the receipt stands for: 1, except in a flood.
@@ -110,6 +112,9 @@ pub trait WebhookReceiptLogRepository<Tx>: Send + Sync {
 pub trait ReceiptAllowance: Send + Sync {
     /// Whether this receipt, which is not `OK`, may have a row of its own. Each yes uses some of the allowance.
     fn allows(&self, receipt: &Receipt) -> bool;
+
+    /// The same for the receipt of a known tenant, once [`Self::allows`] has said no: the flood may be another's.
+    fn allows_from_reserve(&self, receipt: &Receipt) -> bool;
 }
 
 impl Receipt {
@@ -119,6 +124,7 @@ impl Receipt {
             request_id: Id::new(received_at),
             received_at,
             source,
+            tenant: None,
             outcome,
             count: 1,
             event_id: None,

@@ -8,6 +8,7 @@
 //! Intake calls the two halves apart, so that many requests can be concluded in one transaction.
 
 mod admitted;
+mod unknown_tenant;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -16,13 +17,14 @@ use futures_util::future::try_join;
 pub use self::admitted::Admitted;
 use crate::{
     clock::Timestamp,
-    gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+    gateway::{GatewayError, WebhookPolicyGateway},
     nonce::{Keys, WebhookNonceRepository},
     receipt::{Receipt, ReceiptAllowance, WebhookReceiptLogRepository},
     request::WebhookRequest,
     secret::WebhookSecret,
     source::Source,
     store::StoreError,
+    tenant::Secrets,
     text,
     verification::{
         Arrival, Examination, Facts, Reader, Rejection, RejectionReason, Verdict, Verification, VerifiedEvent,
@@ -36,7 +38,7 @@ use crate::{
 /// the nonce guards.
 pub struct WebhookVerificationDomainService<Tx> {
     /// Where secrets come from.
-    pub secrets: Arc<dyn WebhookSecretGateway>,
+    pub secrets: Secrets,
     /// Where the tolerance and the nonce retention come from.
     pub policy: Arc<dyn WebhookPolicyGateway>,
     /// The used nonces and identities.
@@ -74,9 +76,11 @@ impl<Tx: Sync> WebhookVerificationDomainService<Tx> {
     pub async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {
         let Arrival { source, request, at, .. } = arrival;
         let tolerance = self.policy.timestamp_tolerance(&source.name);
-        let secrets = self.secrets.secrets(&source.name);
+        let secrets = self.secrets.of(source);
         let (tolerance, secrets) = try_join(tolerance, secrets).await?;
-        Ok(Verification::examined(arrival, examine(source, request, &secrets, tolerance, at)))
+        let examine = |secrets: &[WebhookSecret]| examine(source, request, secrets, tolerance, at);
+        let examination = secrets.as_deref().map_or_else(|| unknown_tenant::examine(examine), examine);
+        Ok(Verification::examined(arrival, examination, secrets.is_some()))
     }
 
     /// Step 4 for those of a group that got that far, and then a receipt for all. Returns the new events, in order.

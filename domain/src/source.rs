@@ -1,14 +1,18 @@
 //! Sources: the named senders that hookproof hears from.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use crate::{consumer::Consumer, name::name, scheme::Scheme};
 
 /// One sender, and how its requests are checked and who gets its events.
 #[derive(Debug, Clone)]
 pub struct Source {
-    /// The last segment of `/webhooks/{source}`.
+    /// What follows `/webhooks/` in its path.
     pub name: SourceName,
+    /// Whether it is posted to at `/webhooks/{source}/{tenant}`.
+    pub has_tenants: bool,
+    /// The one tenant that this value [stands for](Self::for_tenant), known or not.
+    pub tenant: Option<TenantName>,
     /// How the sender signs.
     pub scheme: Arc<Scheme>,
     /// The largest body that is read.
@@ -28,10 +32,19 @@ pub struct Source {
 pub struct Sources(Arc<BTreeMap<SourceName, Arc<Source>>>);
 
 name!(SourceName, "source");
+name!(TenantName, "tenant");
+
+/// The path below `/webhooks/` of a source, or of one of its tenants.
+pub fn address(source: &str, tenant: Option<&str>) -> String {
+    tenant.map_or_else(|| source.into(), |tenant| format!("{source}/{tenant}"))
+}
 
 impl Source {
     /// The body limit of a source whose settings and scheme give none.
     pub const DEFAULT_MAX_BODY_BYTES: usize = 10 << 20;
+
+    /// What stands for the tenant's name in a `public-url`.
+    pub const TENANT_IN_URL: &str = "{tenant}";
 
     /// A source with every default.
     pub fn new(name: SourceName, scheme: Arc<Scheme>) -> Self {
@@ -39,11 +52,24 @@ impl Source {
             name,
             max_body_bytes: scheme.max_body_bytes().unwrap_or(Self::DEFAULT_MAX_BODY_BYTES),
             scheme,
+            has_tenants: false,
+            tenant: None,
             public_url: None,
             schema_versions: None,
             keep_rejections: true,
             consumers: vec![Consumer::default()],
         }
+    }
+
+    /// The source as one of its tenants posts to it.
+    pub fn for_tenant(&self, tenant: TenantName) -> Self {
+        let public_url = self.public_url.as_ref().map(|url| url.replace(Self::TENANT_IN_URL, tenant.as_str()));
+        Self { tenant: Some(tenant), public_url, ..self.clone() }
+    }
+
+    /// Its path below `/webhooks/`.
+    pub fn address(&self) -> String {
+        address(self.name.as_str(), self.tenant.as_ref().map(TenantName::as_str))
     }
 
     /// Its consumer of exactly this name.
@@ -56,6 +82,15 @@ impl Sources {
     /// The source of exactly this name.
     pub fn get(&self, name: &str) -> Option<&Arc<Source>> {
         self.0.get(name)
+    }
+
+    /// Whoever is posted to at this path below `/webhooks/`: `SOURCE`, or `SOURCE/TENANT` if the source has tenants.
+    pub fn at(&self, address: &str) -> Option<Cow<'_, Source>> {
+        let Some((name, tenant)) = address.split_once('/') else {
+            return self.get(address).filter(|source| !source.has_tenants).map(|source| Cow::Borrowed(&**source));
+        };
+        let source = self.get(name).filter(|source| source.has_tenants)?;
+        Some(Cow::Owned(source.for_tenant(tenant.parse().ok()?)))
     }
 
     /// That source's consumer of this name.

@@ -6,8 +6,10 @@ use hookproof_domain::{
     clock::Timestamp,
     history::Period,
     id::Id,
-    kept_rejection::{Footprint, KEPT_FOR, KeptRejection, KeptRejectionReader, KeptRejectionRepository},
+    kept_rejection::{Footprint, KEPT_FOR, KeptRejection, KeptRejectionReader, KeptRejectionRepository, Owner},
+    source::SourceName,
     store::{Lane, StoreError},
+    text,
 };
 use sea_orm::{ConnectionTrait, FromQueryResult};
 
@@ -72,7 +74,9 @@ impl KeptRejectionReader for SqlKeptRejections {
         let mut query = KEPT.select(&on, HEAD, Index::Primary).within(&KEPT, period, None);
         query = query.and("id >", after.map(KEPT.value));
         if let Some(name) = name {
-            query = query.bind("AND (source = ? OR sent_to = ?)", [name, name]);
+            let (source, tenant) = name.split_once('/').unzip();
+            query = query.bind("AND (source = ?", [source.unwrap_or(name)]).and("tenant =", tenant);
+            query = query.bind("OR sent_to = ?)", [text::bounded(name, SourceName::MAX_BYTES)]);
         }
         loop {
             let ids = oldest(&on, query.clone(), |_| true).await?;
@@ -87,12 +91,18 @@ impl KeptRejectionReader for SqlKeptRejections {
     async fn footprints(&self, room: &str, after: Option<Id>) -> Result<Vec<Footprint>, StoreError> {
         // Not among the reports, where an operator's long search could hold the trimmer up.
         let on = self.0.reader(Lane::Work);
-        let query = KEPT.select(&on, "id, client_ip, bytes", Index::On("source_id_client_ip_bytes"));
+        let query = KEPT.select(
+            &on,
+            "id, client_ip, bytes, tenant, known",
+            Index::On("source_id_client_ip_bytes_tenant_known"),
+        );
         let query = query.and("source =", Some(room)).and("id >", after.map(KEPT.value));
         let rows = query.push(&format!("ORDER BY id LIMIT {FOOTPRINT_ROWS}")).tuples(&on).await?;
-        let footprint = |(id, client_ip, bytes): (Vec<u8>, Option<String>, i64)| {
-            Ok(Footprint::new(binary_id(id)?, address(client_ip)?, bytes.unsigned_abs()))
-        };
+        let footprint =
+            |(id, client_ip, bytes, tenant, known): (Vec<u8>, Option<String>, i64, Option<String>, Option<i32>)| {
+                let owner = Owner::new(address(client_ip)?, tenant.as_deref(), known.is_some());
+                Ok(Footprint::new(binary_id(id)?, owner, bytes.unsigned_abs()))
+            };
         rows.into_iter().map(footprint).collect()
     }
 }

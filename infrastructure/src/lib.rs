@@ -13,3 +13,4 @@ mod migration;
 pub mod queue;
 pub mod retention;
 pub mod settings;
+pub mod tenants;

@@ -16,4 +16,5 @@ mod operations;
 mod receiving;
 mod schemes;
 mod settings;
+mod tenants;
 mod upgrade;

@@ -51,6 +51,7 @@ impl AttemptLog {
             tracing::warn!(
                 id = %event.id,
                 source = event.source,
+                tenant = event.tenant,
                 consumer = state.queue.consumer.as_str(),
                 event_id = &*self.telemetry.loggable(&event.event_id),
                 event_type = event.event_type,

@@ -63,6 +63,7 @@ pub(crate) fn selects(erasure: &Erasure, kept: &KeptRejection, readings: &[Claim
     let holds = |text| memmem::find(kept.request.body(), text).is_some();
     filter.statuses.is_empty()
         && filter.consumer.is_none()
+        && filter.tenant.as_deref().is_none_or(|tenant| kept.is_for(tenant))
         && filter.request_id.is_none_or(|id| id == kept.request_id)
         && filter.period.since.is_none_or(|since| since <= kept.received_at)
         && filter.period.until.is_none_or(|until| kept.received_at < until)

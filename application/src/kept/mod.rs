@@ -14,10 +14,10 @@ use std::{collections::HashMap, sync::Arc};
 use hookproof_domain::{
     clock::Clock,
     kept_rejection::{KeptRejection, KeptRejectionRepository},
-    receipt::Receipt,
     request::WebhookRequest,
     source::{Source, Sources},
     store::Transactions,
+    verification::Verification,
 };
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, sync::Semaphore};
@@ -64,15 +64,17 @@ impl<Tx: Clone + Send + Sync + 'static> Keeper<Tx> {
         source.map_or(self.keeps_unknown, |source| source.keep_rejections)
     }
 
-    /// What is to be kept of the request that got this receipt, if anything.
+    /// What is to be kept of the request that ended so, if anything.
     pub(crate) fn candidate(
         &self,
         source: Option<&Source>,
-        receipt: &Receipt,
+        verification: &Verification,
         request: &WebhookRequest,
     ) -> Option<KeptRejection> {
+        let receipt = verification.receipt();
         let is_wanted = KeptRejection::may_be_our_mistake(receipt.outcome) && self.keeps_for(source);
-        is_wanted.then(|| KeptRejection::new(receipt, request, source.map(|source| &*source.scheme)))
+        let kept = is_wanted.then(|| KeptRejection::new(receipt, request, source.map(|source| &*source.scheme)))?;
+        Some(KeptRejection { was_tenant_known: verification.is_tenant_known(), ..kept })
     }
 
     /// Finds the candidate a place in its room. Whoever writes it holds the result until the transaction has ended.

@@ -7,7 +7,7 @@ use hookproof_domain::{
     id::Id,
     kept_rejection::KeptRejection,
     receipt::Receipt,
-    source::{Source, SourceName, Sources},
+    source::{self, Source, SourceName, Sources},
 };
 
 use super::claims::{Claims, selects};
@@ -19,7 +19,7 @@ pub(crate) struct Sifter<'a> {
     sources: &'a Sources,
     /// A source of each scheme. Any of them may have been meant by a request that reached none.
     readers: Vec<&'a Source>,
-    /// The rows that were not selected, by their source and each mark of the event that they may be a copy of: the id
+    /// The rows that were not selected, by their address and each mark of the event that they may be a copy of: the id
     /// that they claim, and the digest of their body.
     copies: BTreeMap<(String, String), Vec<Weighed>>,
     taken: BTreeSet<Id>,
@@ -60,10 +60,10 @@ impl<'a> Sifter<'a> {
             self.not_met.remove(&kept.request_id);
             return Some(row);
         }
-        let source = if own.is_some() { &kept.sent_to } else { kept.room() };
+        let address = if own.is_none() && kept.was_unknown { SourceName::UNKNOWN.into() } else { kept.address() };
         let ids = readings.into_iter().filter(|it| own.is_some() || it.is_in_form).filter_map(|it| it.event_id);
         for mark in ids.chain([hex::encode(kept.request.body_sha256())]).collect::<BTreeSet<_>>() {
-            self.copies.entry((source.into(), mark)).or_default().push(row);
+            self.copies.entry((address.clone(), mark)).or_default().push(row);
         }
         None
     }
@@ -79,11 +79,13 @@ impl<'a> Sifter<'a> {
 
     /// The copies of these events, which were accepted with these receipts. Each row is given once.
     pub(crate) fn take_copies(&mut self, events: &[EventState], receipts: &[Receipt]) -> Vec<Weighed> {
-        let digests = receipts.iter().filter_map(|receipt| Some((&receipt.source, receipt.body_sha256.as_ref()?)));
+        let ids = events.iter().map(|it| (&it.event.source, &it.event.tenant, &it.event.event_id));
+        let digests = receipts.iter().filter_map(|it| Some((&it.source, &it.tenant, it.body_sha256.as_ref()?)));
         let mut rows = Vec::new();
-        for (source, mark) in events.iter().map(|it| (&it.event.source, &it.event.event_id)).chain(digests) {
-            for source in [source.as_str(), SourceName::UNKNOWN] {
-                rows.extend(self.copies.remove(&(source.into(), mark.clone())).unwrap_or_default());
+        for (source, tenant, mark) in ids.chain(digests) {
+            // Another tenant's request is no copy, whatever id it claims.
+            for address in [&source::address(source, tenant.as_deref()), source, SourceName::UNKNOWN] {
+                rows.extend(self.copies.remove(&(address.into(), mark.clone())).unwrap_or_default());
             }
         }
         rows.retain(|(id, _)| self.taken.insert(*id));
@@ -101,6 +103,7 @@ impl<'a> Sifter<'a> {
         !selection.ids.is_empty()
             || selection.filter.event_id.is_some()
             || selection.filter.subject.is_some()
+            || selection.filter.tenant.is_some()
             || self.erasure.body_contains.is_some()
     }
 }

@@ -11,7 +11,7 @@ use hookproof_domain::{
     receipt::Receipt,
     secret::WebhookSecret,
     service,
-    source::{Source, SourceName},
+    source::{Source, SourceName, TenantName},
 };
 
 use super::{OperationError, Operations, walk::interrupted};
@@ -30,19 +30,31 @@ impl Operations {
         let kept = self.kept(id).await?;
         let mut sources = BTreeMap::new();
         let mut unread = Vec::new();
+        // One that came before its source had tenants holds the tenant in its path.
+        let (own, in_path) = receipt.source.split_once('/').unzip();
+        let tenant = receipt.tenant.as_deref().or(in_path).and_then(|name| name.parse::<TenantName>().ok());
+        let own = own.filter(|own| tenant.is_some() && self.sources().get(own).is_some_and(|it| it.has_tenants));
+        let own = own.unwrap_or(&receipt.source).to_owned();
+        if tenant.is_some() {
+            self.catch_up_with_tenants().await;
+        }
         for source in self.sources().iter() {
+            let source = &match tenant.clone().filter(|_| source.has_tenants) {
+                Some(tenant) => Arc::new(source.for_tenant(tenant)),
+                None => source.clone(),
+            };
             let configured = match self.as_configured(source).await {
                 Ok(configured) => configured,
-                Err(error) if kept.is_some() && source.name.as_str() == receipt.source => return Err(error.into()),
+                Err(error) if kept.is_some() && source.name.as_str() == own => return Err(error.into()),
                 // Whoever looks into one source need not hold every other's secret.
                 Err(_) => {
-                    unread.push(source.name.as_str());
+                    unread.push(source.name.to_string());
                     Configured { source: source.clone(), secrets: Arc::default(), tolerance: Duration::ZERO }
                 }
             };
             sources.insert(source.name.clone(), configured);
         }
-        let explaining = tokio::task::spawn_blocking(move || explain(&receipt, kept.as_ref(), &sources));
+        let explaining = tokio::task::spawn_blocking(move || explain(&receipt, kept.as_ref(), &own, &sources));
         let mut explanation = explaining.await.map_err(interrupted)?;
         if explanation.cause == Cause::NothingFits && !unread.is_empty() {
             explanation.advice +=
@@ -61,15 +73,20 @@ impl Operations {
     }
 
     async fn as_configured(&self, source: &Arc<Source>) -> Result<Configured, GatewayError> {
-        let secrets = self.parts.secrets.secrets(&source.name).await?;
+        let secrets = self.parts.secrets.of(source).await?.unwrap_or_default();
         let tolerance = self.parts.policy.timestamp_tolerance(&source.name).await?;
         Ok(Configured { source: source.clone(), secrets, tolerance })
     }
 }
 
-fn explain(receipt: &Receipt, kept: Option<&KeptRejection>, sources: &BTreeMap<SourceName, Configured>) -> Explanation {
+fn explain(
+    receipt: &Receipt,
+    kept: Option<&KeptRejection>,
+    own: &str,
+    sources: &BTreeMap<SourceName, Configured>,
+) -> Explanation {
     let suspects = sources.values().map(|it| Suspect { source: &it.source, secrets: &it.secrets });
-    let (own, others): (Vec<_>, Vec<_>) = suspects.partition(|it| it.source.name.as_str() == receipt.source);
+    let (own, others): (Vec<_>, Vec<_>) = suspects.partition(|it| it.source.name.as_str() == own);
     let case = Case { receipt, kept: kept.map(|kept| &kept.request), source: own.first().copied(), others: &others };
     diagnosis::explain_again(&case, |Suspect { source, secrets }, request| {
         service::examine(source, request, secrets, sources[&source.name].tolerance, receipt.received_at)

@@ -9,6 +9,7 @@ mod queries;
 mod recover;
 mod replay;
 mod stranded;
+mod tenants;
 mod walk;
 mod writes;
 
@@ -16,11 +17,12 @@ use std::sync::Arc;
 
 use hookproof_domain::{
     clock::{Clock, Timestamp},
-    gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
+    gateway::{GatewayError, WebhookPolicyGateway},
     history::{EventHistory, ReceiptHistory},
     kept_rejection::KeptRejectionReader,
     source::Sources,
     store::StoreError,
+    tenant::{Secrets, TenantReader},
 };
 
 use self::writes::Writes;
@@ -60,7 +62,9 @@ pub struct OperationsParts {
     /// Reads kept rejections.
     pub kept: Arc<dyn KeptRejectionReader>,
     /// The sources' secrets. Only `explain` asks for them here.
-    pub secrets: Arc<dyn WebhookSecretGateway>,
+    pub secrets: Secrets,
+    /// Reads the stored tenants; `None` where a host's gateway supplies them.
+    pub tenants: Option<Arc<dyn TenantReader>>,
     /// The tolerance, for `explain` too.
     pub policy: Arc<dyn WebhookPolicyGateway>,
     /// Tells the time.

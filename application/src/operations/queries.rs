@@ -83,7 +83,7 @@ impl Operations {
         let event = state.described(None);
         let source = Some(event.source.clone());
         let event_id = Some(event.event_id.clone());
-        let filter = ReceiptFilter { source, event_id, ..ReceiptFilter::default() };
+        let filter = ReceiptFilter { source, tenant: event.tenant.clone(), event_id, ..ReceiptFilter::default() };
         let Page { items: mut receipts, next } = self.receipts(&filter, LARGEST_PAGE).await?;
         if !receipts.iter().any(|receipt| receipt.request_id == event.request_id) {
             receipts.extend(self.parts.receipts.find(&[event.request_id]).await?);

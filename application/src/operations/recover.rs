@@ -1,12 +1,12 @@
 //! Accepting kept rejections that verify now that a mistake has been mended.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     fmt,
     net::IpAddr,
 };
 
-use chrono::TimeDelta;
 use hookproof_domain::{
     history::{Period, Recovery},
     id::Id,
@@ -48,16 +48,24 @@ impl Operations {
     /// Identity alone then decides: the nonce may since have been used by the sender's own retry.
     pub async fn recover(&self, recovery: &Recovery, dry_run: bool) -> Result<Recovered, OperationError> {
         let source = self.configured(&recovery.source)?;
+        if source.has_tenants {
+            self.catch_up_with_tenants().await;
+        } else if recovery.tenant.is_some() {
+            return Err(BadFilter::new("tenant", format!("the source `{}` has no tenants", source.name)).into());
+        }
         let period = Period { since: recovery.period.since.max(Some(self.now() - KEPT_FOR)), ..recovery.period };
         let mut report = Recovered { dry_run, ..Recovered::default() };
         let mut seen = BTreeSet::new();
         let mut walk = KeptWalk::start(&*self.parts.kept, Some(&recovery.sent_to), period).await?;
-        while let Some(batch) = walk.next().await? {
+        while let Some(mut batch) = walk.next().await? {
+            // Two tenants may have one secret, so a request changes hands only if its whole address is named.
+            batch.retain(|kept| {
+                recovery.tenant.is_none() || kept.tenant.is_none() || kept.address() == recovery.sent_to
+            });
             let senders = self.senders(&batch).await?;
             let mut rest = batch.iter();
             while rest.len() > 0 {
-                let verified =
-                    self.examine_some(source, &mut rest, &senders, recovery.clock_offset, &mut report).await?;
+                let verified = self.examine_some(source, &mut rest, &senders, recovery, &mut report).await?;
                 let new_events =
                     if dry_run { self.foresee(&verified, &mut seen).await? } else { self.admit(verified).await? };
                 for new in new_events {
@@ -69,12 +77,13 @@ impl Operations {
         }
         let Recovered { recovered, duplicates, invalid, still_rejected, .. } = report;
         if !dry_run && recovered + duplicates > 0 {
-            tracing::info!(source = %source.name, recovered, duplicates, still_rejected, "rejections recovered");
+            let tenant = recovery.tenant.as_ref().map(ToString::to_string);
+            tracing::info!(source = %source.name, tenant, recovered, duplicates, still_rejected, "rejections recovered");
         }
         Ok(Recovered { examined: report.examined + invalid + still_rejected, ..report })
     }
 
-    fn configured(&self, name: &str) -> Result<&Source, BadFilter> {
+    pub(super) fn configured(&self, name: &str) -> Result<&Source, BadFilter> {
         let names = || self.sources().iter().map(|source| source.name.as_str()).collect::<Vec<_>>().join(", ");
         let source = self.sources().get(name);
         source.map(AsRef::as_ref).ok_or_else(|| BadFilter::value("source", name, &format!("one of {}", names())))
@@ -93,7 +102,7 @@ impl Operations {
         source: &Source,
         rest: &mut std::slice::Iter<'_, KeptRejection>,
         senders: &BTreeMap<Id, IpAddr>,
-        clock_offset: TimeDelta,
+        recovery: &Recovery,
         report: &mut Recovered,
     ) -> Result<Vec<Verified>, OperationError> {
         let mut verified = Vec::new();
@@ -104,7 +113,9 @@ impl Operations {
             && let Some(kept) = rest.next()
         {
             let client_ip = kept.client_ip.or_else(|| senders.get(&kept.request_id).copied());
-            let arrival = Arrival { source, request: &kept.request, client_ip, at: kept.received_at - clock_offset };
+            let source = &verifier(source, recovery, kept);
+            let arrival =
+                Arrival { source, request: &kept.request, client_ip, at: kept.received_at - recovery.clock_offset };
             let verification = self.writes.examine(arrival).await?.recovered(kept.request_id, self.now());
             // A request that reached another source, or none, was read under another limit.
             let fits = kept.request.body().len() <= source.max_body_bytes;
@@ -149,6 +160,15 @@ impl Operations {
         seen.extend(self.parts.events.taken(&identities).await?);
         let mut count_new = |events: &[VerifiedEvent]| events.iter().filter(|it| seen.insert(it.identity())).count();
         Ok(webhooks.iter().map(|webhook| count_new(webhook.events())).collect())
+    }
+}
+
+/// The source as the recovery's tenant posts to it, or else as the request's own does.
+fn verifier<'a>(source: &'a Source, recovery: &Recovery, kept: &KeptRejection) -> Cow<'a, Source> {
+    let tenant = recovery.tenant.clone().or_else(|| kept.tenant.as_ref()?.parse().ok());
+    match tenant.filter(|_| source.has_tenants) {
+        Some(tenant) => Cow::Owned(source.for_tenant(tenant)),
+        None => Cow::Borrowed(source),
     }
 }
 

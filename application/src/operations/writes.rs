@@ -9,7 +9,9 @@ use hookproof_domain::{
     history::{Changes, EventEditor, EventFilter, EventState, Replay, Verdicts},
     id::Id,
     inbox::Handling,
+    source::{SourceName, TenantName},
     store::{StoreError, Transactions},
+    tenant::{Tenant, TenantRepository},
     verification::{Arrival, Verification},
 };
 
@@ -30,6 +32,8 @@ pub struct OperationsWriter<Tx> {
     pub editor: Arc<dyn EventEditor<Tx>>,
     /// Saves their deliveries.
     pub deliveries: Arc<DeliveryStore<Tx>>,
+    /// Changes tenants.
+    pub tenants: Arc<dyn TenantRepository<Tx>>,
     /// Is told of deliveries that have become due.
     pub arrivals: Arrivals,
 }
@@ -48,6 +52,17 @@ pub(super) trait Writes: Send + Sync {
 
     /// Deletes kept rejections, and returns how many were still there.
     async fn delete_kept(&self, ids: &[Id]) -> Result<u64, StoreError>;
+
+    /// Stores the tenants.
+    async fn save_tenants(
+        &self,
+        source: &SourceName,
+        tenants: &[(TenantName, Tenant)],
+        now: Timestamp,
+    ) -> Result<(), StoreError>;
+
+    /// Deletes the tenant, and returns whether it existed.
+    async fn delete_tenant(&self, source: &SourceName, name: &TenantName, now: Timestamp) -> Result<bool, StoreError>;
 
     /// Steps 1 to 3, by the service that [`Self::recover`] goes on with.
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError>;
@@ -104,6 +119,21 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
             Ok(self.recorder.kept.remove(&transaction, ids).await?.len() as u64)
         })
         .await
+    }
+
+    async fn save_tenants(
+        &self,
+        source: &SourceName,
+        tenants: &[(TenantName, Tenant)],
+        now: Timestamp,
+    ) -> Result<(), StoreError> {
+        let save = |transaction| async move { self.tenants.save(&transaction, source, tenants, now).await };
+        transact(&*self.transactions, save).await
+    }
+
+    async fn delete_tenant(&self, source: &SourceName, name: &TenantName, now: Timestamp) -> Result<bool, StoreError> {
+        let delete = |transaction| async move { self.tenants.delete(&transaction, source, name, now).await };
+        transact(&*self.transactions, delete).await
     }
 
     async fn examine(&self, arrival: Arrival<'_>) -> Result<Verification, GatewayError> {

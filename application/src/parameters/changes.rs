@@ -5,10 +5,10 @@ use hookproof_domain::{
     consumer::ConsumerName,
     history::{Erasure, EventFilter, Needle, Period, Recovery, Replay, Selection},
     id::Id,
-    source::SourceName,
+    source::{self, SourceName, TenantName},
 };
 
-use super::{BadFilter, Form, FromParams, Parameter, Params};
+use super::{BadFilter, Form, FromParams, Parameter, Params, filters::tenant};
 
 const IDS: Parameter = Parameter::new("id", Form::Ids, "hookproof's own ids, as the list shows them");
 const BODY_CONTAINS: Parameter = Parameter::new(
@@ -23,10 +23,15 @@ const FROM: Parameter = Parameter::new(
 );
 const SOURCE: Parameter =
     Parameter::new("source", Form::RequiredName, "The source that verifies the requests and gets their events");
+const TENANT: Parameter = Parameter::new(
+    "tenant",
+    Form::Text,
+    "The tenant that verifies the requests and gets their events; by default each request's own",
+);
 const SENT_TO: Parameter = Parameter::new(
     "sent_to",
     Form::Name,
-    "The wrong name or path that they were sent to, as their receipts' source shows it; by default the source",
+    "The wrong name or path that they were sent to, as their receipts' source shows it, or SOURCE/TENANT; by default the right one",
 );
 const CLOCK_OFFSET: Parameter = Parameter::new(
     "clock_offset",
@@ -63,14 +68,16 @@ impl FromParams for Erasure {
 impl FromParams for Recovery {
     fn take(params: &mut Params) -> Result<Self, BadFilter> {
         let source = params.label(SOURCE, SourceName::MAX_BYTES)?;
-        let sent_to = params.label(SENT_TO, SourceName::MAX_BYTES)?;
+        let tenant = tenant(params, TENANT)?;
+        let sent_to = params.text(SENT_TO)?;
         let accepted =
             "how far this clock was ahead, such as 600 (seconds) or 10m, or -2h if it was behind; at most a day";
         let clock_offset = params.one(CLOCK_OFFSET, accepted, offset)?.unwrap_or_default();
         let period = Period::take(params)?;
         let source =
             source.ok_or_else(|| BadFilter::new(SOURCE.name, "name the source whose rejections to recover"))?;
-        Ok(Self { sent_to: sent_to.unwrap_or_else(|| source.clone()), source, period, clock_offset })
+        let sent_to = sent_to.unwrap_or_else(|| source::address(&source, tenant.as_ref().map(TenantName::as_str)));
+        Ok(Self { sent_to, source, tenant, period, clock_offset })
     }
 }
 
@@ -102,6 +109,6 @@ mod tests {
     #[test]
     fn the_parameters_after_a_required_one_are_listed_too() {
         let names: Vec<_> = Recovery::parameters().iter().map(|parameter| parameter.name).collect();
-        assert_eq!(names, ["source", "sent_to", "clock_offset", "since", "until"]);
+        assert_eq!(names, ["source", "tenant", "sent_to", "clock_offset", "since", "until"]);
     }
 }

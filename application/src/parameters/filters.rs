@@ -5,7 +5,7 @@ use hookproof_domain::{
     event::EventStatus,
     history::{EventFilter, Period, ReceiptFilter, is_rejection},
     receipt::Outcome,
-    source::SourceName,
+    source::{SourceName, TenantName},
     text::{EVENT_ID_BYTES, LABEL_BYTES},
 };
 use strum::VariantArray;
@@ -22,6 +22,7 @@ const OUTCOME: Parameter = Parameter::new(
     Form::List,
     "Outcomes such as OK or SIGNATURE_MISMATCH, with commas between; `rejected` stands for every failure",
 );
+const TENANT: Parameter = Parameter::new("tenant", Form::Text, "The tenant in the request's path");
 const EVENT_ID: Parameter = Parameter::new("event_id", Form::Text, "The sender's id for the event");
 const DELIVERY_ID: Parameter = Parameter::new("delivery_id", Form::Text, "The sender's id for the delivery");
 const TRACE_ID: Parameter = Parameter::new("trace_id", Form::Text, "The sender's trace id");
@@ -48,6 +49,7 @@ impl FromParams for ReceiptFilter {
         let accepted = one_of(Outcome::VARIANTS.iter().map(|outcome| outcome.into()).chain([REJECTED]));
         Ok(Self {
             source: params.label(RECEIPT_SOURCE, SourceName::MAX_BYTES)?,
+            tenant: tenant(params, TENANT)?.map(|name| name.to_string()),
             outcomes: params.list(OUTCOME, &accepted, outcomes)?,
             event_id: params.label(EVENT_ID, EVENT_ID_BYTES)?,
             delivery_id: params.label(DELIVERY_ID, LABEL_BYTES)?,
@@ -62,6 +64,7 @@ impl FromParams for EventFilter {
         let status = |text: &str| text.parse().ok().map(|status: EventStatus| [status]);
         Ok(Self {
             source: params.label(EVENT_SOURCE, SourceName::MAX_BYTES)?,
+            tenant: tenant(params, TENANT)?.map(|name| name.to_string()),
             consumer: params.label(CONSUMER, ConsumerName::MAX_BYTES)?,
             statuses: params.list(STATUS, &one_of(EventStatus::VARIANTS), status)?,
             event_type: params.label(TYPE, LABEL_BYTES)?,
@@ -71,6 +74,10 @@ impl FromParams for EventFilter {
             period: Period::take(params)?,
         })
     }
+}
+
+pub(super) fn tenant(params: &mut Params, parameter: Parameter) -> Result<Option<TenantName>, BadFilter> {
+    params.one(parameter, "a tenant's name: 1 to 64 ASCII letters, digits, `-` or `_`", |text| text.parse().ok())
 }
 
 fn outcomes(text: &str) -> Option<Vec<Outcome>> {

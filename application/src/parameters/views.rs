@@ -7,8 +7,11 @@ use super::{BadFilter, Form, FromParams, Parameter, Params, parameter::one_of};
 
 const LIMIT: Parameter = Parameter::new("limit", Form::PageSize, "The most records on the page");
 const CURSOR: Parameter = Parameter::new("cursor", Form::Text, "The `next` of the page before");
-const BY: Parameter =
-    Parameter::new("by", Form::List, "Split the totals by minute, hour, day, client-ip or key-id, with commas between");
+const BY: Parameter = Parameter::new(
+    "by",
+    Form::List,
+    "Split the totals by minute, hour, day, client-ip, key-id or tenant, with commas between",
+);
 const WINDOW: Parameter = Parameter::new("window", Form::Text, "`1h`, `24h` (the default) or `7d`");
 
 impl FromParams for Paging {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, num::NonZeroU32, time::Duration};
 
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use hookproof_domain::{
     receipt::{Receipt, ReceiptAllowance},
     source::{SourceName, Sources},
@@ -22,25 +22,55 @@ pub struct FloodGate(HashMap<String, Allowances>);
 
 /// They are apart, so that strangers cannot crowd a sender's duplicates out of their receipts.
 struct Allowances {
-    well_signed: DefaultDirectRateLimiter,
-    others: DefaultDirectRateLimiter,
+    well_signed: Allowance,
+    others: Allowance,
 }
+
+struct Allowance {
+    common: DefaultDirectRateLimiter,
+    /// As much again, for known tenants once the common one is spent. It bounds what all of them take together.
+    reserve: DefaultDirectRateLimiter,
+    /// What each of them may take of the reserve.
+    portions: DefaultKeyedRateLimiter<String>,
+}
+
+/// So many tenants must flood at once before another's requests share a receipt.
+const PORTIONS: u32 = 100;
 
 impl FloodGate {
     /// Full allowances for these sources.
     pub fn new(sources: &Sources, limit: FloodLimit) -> Self {
-        let quota =
-            Quota::with_period(limit.refill).unwrap_or(Quota::per_second(NonZeroU32::MAX)).allow_burst(limit.burst);
-        let full = || Allowances { well_signed: RateLimiter::direct(quota), others: RateLimiter::direct(quota) };
+        let full = || Allowances { well_signed: Allowance::new(limit), others: Allowance::new(limit) };
         let names = sources.iter().map(|source| source.name.as_str()).chain([SourceName::UNKNOWN]);
         Self(names.map(|name| (name.to_owned(), full())).collect())
+    }
+
+    fn allowance(&self, receipt: &Receipt) -> Option<&Allowance> {
+        let own = self.0.get(receipt.bounded_source())?;
+        Some(if receipt.is_well_signed() { &own.well_signed } else { &own.others })
+    }
+}
+
+impl Allowance {
+    fn new(FloodLimit { burst, refill }: FloodLimit) -> Self {
+        let quota =
+            |refill, burst| Quota::with_period(refill).unwrap_or(Quota::per_second(NonZeroU32::MAX)).allow_burst(burst);
+        let portion = NonZeroU32::new(burst.get() / PORTIONS).unwrap_or(NonZeroU32::MIN);
+        Self {
+            common: RateLimiter::direct(quota(refill, burst)),
+            reserve: RateLimiter::direct(quota(refill, burst)),
+            portions: RateLimiter::keyed(quota(refill * PORTIONS, portion)),
+        }
     }
 }
 
 impl ReceiptAllowance for FloodGate {
     fn allows(&self, receipt: &Receipt) -> bool {
-        let Some(own) = self.0.get(receipt.bounded_source()) else { return true };
-        let allowance = if receipt.is_well_signed() { &own.well_signed } else { &own.others };
-        allowance.check().is_ok()
+        self.allowance(receipt).is_none_or(|allowance| allowance.common.check().is_ok())
+    }
+
+    fn allows_from_reserve(&self, receipt: &Receipt) -> bool {
+        let Some((allowance, tenant)) = self.allowance(receipt).zip(receipt.tenant.as_ref()) else { return false };
+        allowance.portions.check_key(tenant).is_ok() && allowance.reserve.check().is_ok()
     }
 }

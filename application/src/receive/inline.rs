@@ -9,7 +9,7 @@ use hookproof_domain::{
     service::{Admitted, VerifyError},
     source::Source,
     store::{Lane, StoreError},
-    verification::{Answer, Arrival, Reception, Refusal, Verification},
+    verification::{Answer, Arrival, Reception, Refusal},
 };
 use tokio::time::timeout_at;
 
@@ -81,7 +81,7 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
             Err(VerifyError::Store(error)) => return Err(error),
         };
         let mut entry = Entry::new(verification, started);
-        if let Some(candidate) = self.keeper.candidate(Some(source), entry.receipt(), &request) {
+        if let Some(candidate) = self.keeper.candidate(Some(source), &entry.verification, &request) {
             entry.kept = self.keeper.admit(candidate).await;
         }
         recorder.store(transaction, slice::from_ref(&entry), &admitted, Handling::Inline).await?;
@@ -95,15 +95,15 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         &self,
         recorder: &Recorder<Lent>,
         transaction: &Lent,
-        source: &str,
+        address: &str,
         request: &WebhookRequest,
         refusal: Refusal,
         client_ip: Option<IpAddr>,
     ) -> Result<Answer, StoreError> {
         let now = self.writer.parts.clock.now();
         let mut entry = match refusal {
-            Refusal::UnknownSource => self.unknown(source, request, client_ip).await,
-            other => Verification::refused(source, other, client_ip, now).into(),
+            Refusal::UnknownSource => self.unknown(address, request, client_ip).await,
+            other => self.refused(address, other, client_ip),
         };
         recorder.record(transaction, slice::from_mut(&mut entry), Handling::Inline, now).await?;
         self.writer.log.recorded(&entry);
@@ -161,7 +161,8 @@ async fn unhandled<Tx>(
     match (admitted, entry.verification.reception()) {
         ([new], _) => Ok(Some(inline_delivery(new))),
         (_, Reception::Duplicate { event_id }) if takes_pending => {
-            recorder.inbox.take_pending(transaction, &receipt.source, event_id, receipt.received_at).await
+            let tenant = receipt.tenant.as_deref();
+            recorder.inbox.take_pending(transaction, &receipt.source, tenant, event_id, receipt.received_at).await
         }
         _ => Ok(None),
     }

@@ -31,13 +31,12 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// As [`Self::shed`], for a request to an unknown source.
     pub fn shed_unknown(&self, cause: &str) -> Answer {
-        self.shed_for(SourceName::UNKNOWN, cause)
+        self.shed_for(SourceName::UNKNOWN, None, cause)
     }
 
     /// Only what a source with every default would have read is kept.
     pub(super) async fn unknown(&self, name: &str, request: &WebhookRequest, client_ip: Option<IpAddr>) -> Entry {
-        let entry =
-            Verification::refused(name, Refusal::UnknownSource, client_ip, self.writer.parts.clock.now()).into();
+        let entry = self.refused(name, Refusal::UnknownSource, client_ip);
         if request.method() != "POST" || request.body().len() > Source::DEFAULT_MAX_BODY_BYTES {
             return entry;
         }
@@ -46,7 +45,7 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
 
     /// Adds its request to the entry, if that is to be kept and there is room for it.
     pub(super) async fn keeping(&self, mut entry: Entry, source: Option<&Source>, request: &WebhookRequest) -> Entry {
-        if let Some(candidate) = self.keeper.candidate(source, entry.receipt(), request) {
+        if let Some(candidate) = self.keeper.candidate(source, &entry.verification, request) {
             // A sender that leaves while its request waits for room still gets a receipt.
             let record = |verification: Verification| drop(self.groups.enqueue(verification.into()));
             let mut unanswered = Unanswered { verification: Some(entry.verification.clone()), record };

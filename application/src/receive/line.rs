@@ -46,10 +46,10 @@ impl Line {
         self.verified.places() + self.others.len() >= self.pace.group() || self.bytes >= GROUP_BYTES
     }
 
-    /// If more wait than could be answered in time, the source with the most of them has its newest refused at once.
+    /// If more wait than could be answered in time, the sender with the most of them has its newest refused at once.
     pub(super) fn push(&mut self, job: Job) {
         let split_bytes = job.0.split_bytes();
-        if split_bytes > 0 && self.split_bytes > SPLIT_BYTES {
+        if split_bytes > 0 && self.split_bytes > self.split_room(&job.0) {
             return job.1.refuse_as_too_many();
         }
         self.bytes += job.0.stored_bytes();
@@ -59,12 +59,19 @@ impl Line {
         let ahead = queue.places().min(queue.len() * self.pace.group());
         let is_full = queue.len() >= self.pace.room() || ahead >= self.pace.room_in_places();
         let places = job.0.places();
-        queue.push(job, places, |(entry, _)| entry.receipt().bounded_source());
+        queue.push(job, places, |(entry, _)| (entry.receipt().bounded_source(), entry.receipt().tenant.as_deref()));
         if is_full && let Some((entry, reply)) = queue.shed() {
             self.bytes -= entry.stored_bytes();
             self.split_bytes -= entry.split_bytes();
             reply.refuse_as_too_many();
         }
+    }
+
+    /// A tenant that is in line already leaves half of the room for batches to the others.
+    fn split_room(&self, entry: &Entry) -> usize {
+        let receipt = entry.receipt();
+        let is_in_line = receipt.tenant.as_ref().is_some_and(|tenant| self.verified.holds(&receipt.source, tenant));
+        if is_in_line { SPLIT_BYTES / 2 } else { SPLIT_BYTES }
     }
 
     /// The next group. Unless `others_may_lead`, there is none without a verified request.

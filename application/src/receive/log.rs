@@ -22,6 +22,7 @@ pub(super) struct RequestLog {
 pub(super) struct Attempted {
     pub(super) request_id: Id,
     pub(super) source: String,
+    pub(super) tenant: Option<String>,
     pub(super) started: Instant,
 }
 
@@ -45,6 +46,7 @@ impl RequestLog {
                     $level,
                     request_id = %receipt.request_id,
                     source = receipt.source,
+                    tenant = receipt.tenant,
                     outcome = %receipt.outcome,
                     event_id = receipt.event_id.as_deref().map(|id| self.telemetry.loggable(id)).as_deref(),
                     event_type = receipt.event_type,
@@ -72,12 +74,12 @@ impl RequestLog {
 
     /// The request is answered without a receipt.
     pub(super) fn unavailable(&self, request: &Attempted, cause: &str, db_code: Option<&str>) -> Answer {
-        let Attempted { request_id, source, started } = request;
+        let Attempted { request_id, source, tenant, started } = request;
         let took = started.elapsed();
         self.telemetry.metrics.request(source, None, took);
         if let Some(suppressed) = self.failures.pass() {
             let latency_ms = took.as_secs_f64() * 1e3;
-            tracing::error!(%request_id, source, cause, db_code, latency_ms, suppressed, "request not stored");
+            tracing::error!(%request_id, source, tenant, cause, db_code, latency_ms, suppressed, "request not stored");
         }
         Answer { request_id: *request_id, reception: Reception::Unavailable }
     }
@@ -86,6 +88,11 @@ impl RequestLog {
 impl From<&Entry> for Attempted {
     fn from(entry: &Entry) -> Self {
         let receipt = entry.receipt();
-        Self { request_id: receipt.request_id, source: receipt.bounded_source().into(), started: entry.started }
+        Self {
+            request_id: receipt.request_id,
+            source: receipt.bounded_source().into(),
+            tenant: receipt.tenant.clone(),
+            started: entry.started,
+        }
     }
 }

@@ -10,9 +10,10 @@ mod line;
 mod log;
 mod pace;
 mod recorder;
+mod shares;
 mod writer;
 
-use std::{net::IpAddr, sync::Arc, time::Instant};
+use std::{borrow::Cow, net::IpAddr, sync::Arc, time::Instant};
 
 pub use hookproof_domain::verification::{Answer, Reception, Refusal};
 use hookproof_domain::{
@@ -56,9 +57,9 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
         Self { writer, groups, keeper, runtime: Handle::current(), unfinished }
     }
 
-    /// The source of this name.
-    pub fn source(&self, name: &str) -> Option<&Arc<Source>> {
-        self.writer.parts.sources.get(name)
+    /// Whoever is posted to at this path below `/webhooks/`.
+    pub fn source(&self, address: &str) -> Option<Cow<'_, Source>> {
+        self.writer.parts.sources.at(address)
     }
 
     /// Verifies a request and queues its event. Once verification has run, the write goes on if the caller leaves.
@@ -70,24 +71,23 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
     }
 
     /// Writes the receipt of a request that was turned away before verification.
-    pub async fn refuse(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) -> Answer {
-        self.record(Verification::refused(source, refusal, client_ip, self.writer.parts.clock.now()).into()).await
+    pub async fn refuse(&self, address: &str, refusal: Refusal, client_ip: Option<IpAddr>) -> Answer {
+        self.record(self.refused(address, refusal, client_ip)).await
     }
 
     /// As [`Self::refuse`], when nobody is left to answer.
-    pub fn refuse_unanswered(&self, source: &str, refusal: Refusal, client_ip: Option<IpAddr>) {
-        let refused = Verification::refused(source, refusal, client_ip, self.writer.parts.clock.now());
-        drop(self.groups.enqueue(refused.into()));
+    pub fn refuse_unanswered(&self, address: &str, refusal: Refusal, client_ip: Option<IpAddr>) {
+        drop(self.groups.enqueue(self.refused(address, refusal, client_ip)));
     }
 
     /// Logs and counts a request for which the service has no room. It gets no receipt.
     pub fn shed(&self, source: &Source, cause: &str) -> Answer {
-        self.shed_for(source.name.as_str(), cause)
+        self.shed_for(source.name.as_str(), source.tenant.as_ref().map(ToString::to_string), cause)
     }
 
-    fn shed_for(&self, source: &str, cause: &str) -> Answer {
+    fn shed_for(&self, source: &str, tenant: Option<String>, cause: &str) -> Answer {
         let request_id = Id::new(self.writer.parts.clock.now());
-        let request = Attempted { request_id, source: source.into(), started: Instant::now() };
+        let request = Attempted { request_id, source: source.into(), tenant, started: Instant::now() };
         self.writer.log.unavailable(&request, cause, None)
     }
 
@@ -110,6 +110,11 @@ impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
             Ok(verification) => Ok(self.keeping(Entry::new(verification, started), Some(source), &request).await),
             Err(error) => Err(self.gateway_failed(source, &error)),
         }
+    }
+
+    fn refused(&self, address: &str, refusal: Refusal, client_ip: Option<IpAddr>) -> Entry {
+        let parts = &self.writer.parts;
+        Verification::refused(&parts.sources, address, refusal, client_ip, parts.clock.now()).into()
     }
 
     fn gateway_failed(&self, source: &Source, error: &GatewayError) -> Answer {

@@ -7,6 +7,7 @@ mod from_receipt;
 mod malformed;
 mod mismatch;
 mod secrets;
+mod tenant;
 mod time;
 mod today;
 
@@ -19,7 +20,7 @@ use crate::{
     receipt::{Outcome, Receipt},
     request::WebhookRequest,
     secret::WebhookSecret,
-    source::Source,
+    source::{Source, TenantName},
 };
 
 /// What is known of one request.
@@ -64,6 +65,8 @@ pub enum Cause {
     NotRejected,
     /// The request verifies under today's settings.
     VerifiesNow,
+    /// Its tenant has no secrets, or its path names no tenant.
+    UnknownTenant,
     /// It was signed with another source's secret.
     OtherSourcesSecret,
     /// It was signed with a secret past its `not-after`.
@@ -103,6 +106,11 @@ pub enum Cause {
 /// Names the likely cause. It may hash the body some dozens of times for each secret.
 pub fn explain(case: &Case<'_>) -> Explanation {
     match (case.receipt.outcome, case.source, case.kept) {
+        (Outcome::SignatureMismatch | Outcome::UnknownSource, Some(own), _)
+            if own.source.has_tenants && own.secrets.is_empty() =>
+        {
+            tenant::explain(own.source, case.receipt)
+        }
         (Outcome::SignatureMismatch, Some(own), Some(kept)) if kept.method() != "GET" => {
             mismatch::explain(own, case.others, kept, case.receipt.received_at)
         }
@@ -126,13 +134,22 @@ fn verifies_now(source: &Source, key_id: &str) -> Explanation {
 
 /// The end of a sentence that advises recovery.
 fn recovery(source: &Source) -> String {
-    format!("run `hookproof receipts recover --source {}`.", source.name)
+    format!("run `{}`.", recover_command(source))
+}
+
+fn recover_command(source: &Source) -> String {
+    let tenant = match source.tenant.as_ref().map(TenantName::as_str) {
+        Some(tenant) if tenant.starts_with('-') => format!(" --tenant={tenant}"),
+        Some(tenant) => format!(" --tenant {tenant}"),
+        None => String::new(),
+    };
+    format!("hookproof receipts recover --source {}{tenant}", source.name)
 }
 
 /// The same for requests that were sent elsewhere. A stranger chose that text, and the command is pasted into a shell.
 fn recovery_from(source: &Source, sent_to: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
-    let command = format!("hookproof receipts recover --source {} --sent-to", source.name);
+    let command = format!("{} --sent-to", recover_command(source));
     if sent_to.bytes().all(is_plain) && !sent_to.starts_with('-') {
         format!("run `{command} {sent_to}`.")
     } else {

@@ -38,7 +38,7 @@ pub fn explain_again(case: &Case<'_>, examine: impl Fn(Suspect<'_>, &WebhookRequ
 }
 
 fn misdirected(case: &Case<'_>, meant: &Suspect<'_>) -> Explanation {
-    let name = &meant.source.name;
+    let name = meant.source.address();
     Explanation::new(
         Cause::VerifiesNow,
         format!("The request was sent to a name or path that is no source's. It verifies for the source `{name}`."),

@@ -8,6 +8,8 @@ use crate::{event::EventStatus, id::Id, receipt::Outcome};
 pub struct ReceiptFilter {
     /// The source, configured or not. [`UNKNOWN`](crate::source::SourceName::UNKNOWN) stands for every unknown one.
     pub source: Option<String>,
+    /// The tenant named in the path, known or not.
+    pub tenant: Option<String>,
     /// Any of these outcomes; all, if it is empty.
     pub outcomes: Vec<Outcome>,
     /// The sender's event id.
@@ -25,6 +27,8 @@ pub struct ReceiptFilter {
 pub struct EventFilter {
     /// The source.
     pub source: Option<String>,
+    /// The tenant.
+    pub tenant: Option<String>,
     /// The consumer whose delivery is looked at. To it, an event that it never had is ignored.
     pub consumer: Option<String>,
     /// Any of these statuses. If it is empty: all or, with a consumer, all but ignored.

@@ -3,13 +3,16 @@
 use chrono::TimeDelta;
 
 use super::Period;
+use crate::source::TenantName;
 
 /// Which kept rejections to examine again, and as of when.
 #[derive(Debug, Clone)]
 pub struct Recovery {
     /// The source that verifies them and gets their events.
     pub source: String,
-    /// The name or path that they were sent to, as their receipts' `source` has it.
+    /// The tenant that verifies them and gets their events. Without one, each is its own tenant's.
+    pub tenant: Option<TenantName>,
+    /// The name or path that they were sent to: their receipts' `source`, and after a `/` their `tenant`, if one is meant.
     pub sent_to: String,
     /// When they arrived, by the clock as it was.
     pub period: Period,

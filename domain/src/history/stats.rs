@@ -37,6 +37,8 @@ pub enum Dimension {
     ClientIp,
     /// The secret that matched.
     KeyId,
+    /// The tenant named in the path.
+    Tenant,
 }
 
 /// The dimensions that were asked for, each once.

@@ -1,5 +1,6 @@
 //! Refused requests, kept so that a mistake on the receiving side loses no event.
 
+mod footprint;
 mod ports;
 mod redaction;
 mod room;
@@ -11,8 +12,9 @@ use std::net::IpAddr;
 use chrono::TimeDelta;
 
 pub use self::{
+    footprint::{Footprint, Owner},
     ports::{KeptRejectionReader, KeptRejectionRepository},
-    room::{Footprint, Room},
+    room::Room,
 };
 use crate::{
     clock::Timestamp,
@@ -20,7 +22,7 @@ use crate::{
     receipt::{Outcome, Receipt},
     request::{Headers, WebhookRequest},
     scheme::Scheme,
-    source::SourceName,
+    source::{self, SourceName},
 };
 
 /// How long a rejection is kept.
@@ -40,6 +42,10 @@ pub struct KeptRejection {
     pub request_id: Id,
     /// The name or path that it was sent to, as its receipt's `source` has it.
     pub sent_to: String,
+    /// The tenant in its path, if that source had tenants.
+    pub tenant: Option<String>,
+    /// Whether that tenant existed then, which its receipt does not tell.
+    pub was_tenant_known: bool,
     /// Whether no source had that name then.
     pub was_unknown: bool,
     /// When it arrived.
@@ -72,12 +78,24 @@ impl KeptRejection {
         Self {
             request_id: receipt.request_id,
             sent_to: receipt.source.clone(),
+            tenant: receipt.tenant.clone(),
+            was_tenant_known: false,
             was_unknown: receipt.outcome == Outcome::UnknownSource,
             received_at: receipt.received_at,
             client_ip: receipt.client_ip,
             request,
             digests,
         }
+    }
+
+    /// The path below `/webhooks/` that it was sent to.
+    pub fn address(&self) -> String {
+        source::address(&self.sent_to, self.tenant.as_deref())
+    }
+
+    /// Whether it was sent to this tenant, even at a source that did not exist or had no tenants.
+    pub fn is_for(&self, tenant: &str) -> bool {
+        self.tenant.as_deref().or_else(|| Some(self.sent_to.rsplit_once('/')?.1)) == Some(tenant)
     }
 
     /// The name of its room. Strangers cannot add to the rooms by making names up.
@@ -90,7 +108,8 @@ impl KeptRejection {
         let headers = self.request.headers().iter().chain(self.digests.iter());
         let headers: usize = headers.map(|(name, value)| name.len() + escaped_length(value) + ":\n".len()).sum();
         let bytes = ROW_BYTES + headers + self.request.query().len() + self.request.body().len();
-        Footprint::new(self.request_id, self.client_ip, bytes.max(SMALLEST_CHARGE) as u64)
+        let owner = Owner::new(self.client_ip, self.tenant.as_deref(), self.was_tenant_known);
+        Footprint::new(self.request_id, owner, bytes.max(SMALLEST_CHARGE) as u64)
     }
 }
 

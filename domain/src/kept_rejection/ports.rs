@@ -17,6 +17,7 @@ pub trait KeptRejectionReader: Send + Sync {
     /// The oldest ones after the id `after`, as many as fit in a few MiB; none only at the end.
     ///
     /// A `name` selects those that were sent to it, whether or not it was a source then, and those in its room.
+    /// `SOURCE/TENANT` selects one tenant's.
     async fn batch(
         &self,
         name: Option<&str>,

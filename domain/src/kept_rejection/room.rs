@@ -1,13 +1,11 @@
 //! Who gets the room for kept rejections when it is full.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    net::{IpAddr, Ipv6Addr},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::footprint::{Footprint, Owner, Share};
 use crate::{clock::Timestamp, id::Id};
 
-/// The rows of one room. The next to give way is the largest row of the address that holds most.
+/// The rows of one room. The next to give way is the largest row of the [owner](Owner) that holds most.
 ///
 /// Every body that is written or deleted also goes into MySQL's binary log, so strangers must not be able to replace
 /// rows without end. Two rules see to that:
@@ -20,56 +18,32 @@ pub struct Room {
     size: u64,
     used: u64,
     rows: BTreeSet<Footprint>,
-    shares: BTreeMap<Network, u64>,
-    by_share: BTreeSet<(u64, Network)>,
-}
-
-/// What one kept rejection takes of a room. They sort by address, then by size, then by age.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Footprint {
-    network: Network,
-    /// What it is charged.
-    pub bytes: u64,
-    /// Its id.
-    pub id: Id,
-}
-
-/// An address that has a share. All requests whose address is not known have one together.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Network(Option<IpAddr>);
-
-impl Footprint {
-    /// The footprint of a row that is charged so many bytes.
-    pub fn new(id: Id, client_ip: Option<IpAddr>, bytes: u64) -> Self {
-        let network = client_ip.map(|address| match address.to_canonical() {
-            // Whoever has one IPv6 address has its whole /64.
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & !u128::from(u64::MAX)).into(),
-            address => address,
-        });
-        Self { network: Network(network), bytes, id }
-    }
+    held: BTreeMap<Share, u64>,
+    /// The parts of each share, as what they hold and their key.
+    parts: BTreeSet<(Share, u64, u64)>,
 }
 
 impl Room {
     /// An empty room of so many bytes.
     pub fn new(size: u64) -> Self {
-        Self { size, used: 0, rows: BTreeSet::new(), shares: BTreeMap::new(), by_share: BTreeSet::new() }
+        Self { size, used: 0, rows: BTreeSet::new(), held: BTreeMap::new(), parts: BTreeSet::new() }
     }
 
-    /// Whether the newcomer is to be written. In a full room, some address must hold twice what the newcomer's would,
-    /// or its own must hold a row of twice its size. So it is never itself the next to give way.
+    /// Whether the newcomer is to be written. In a full room, a share beside one of its own must hold twice what that
+    /// would, or its owner must hold a row of twice its size.
     pub fn admits(&self, newcomer: &Footprint) -> bool {
-        let own_share = self.share(newcomer.network) + newcomer.bytes;
-        let largest_share = self.by_share.last().map_or(0, |(share, _)| *share);
-        let own_largest_row = self.largest_row(newcomer.network).map_or(0, |row| row.bytes);
-        !self.is_full() || largest_share >= 2 * own_share || own_largest_row >= 2 * newcomer.bytes
+        let is_outweighed = |(whole, own): (Share, Share)| {
+            self.largest_part(whole).is_some_and(|(most, _)| most >= 2 * (self.held(own) + newcomer.bytes))
+        };
+        let own_largest_row = self.largest_row(newcomer.owner).map_or(0, |row| row.bytes);
+        !self.is_full() || newcomer.owner.shares().any(is_outweighed) || own_largest_row >= 2 * newcomer.bytes
     }
 
     /// Counts a row, unless it is counted already.
     pub fn add(&mut self, row: Footprint) {
         if self.rows.insert(row) {
             self.used += row.bytes;
-            self.set_share(row.network, self.share(row.network) + row.bytes);
+            self.recount(row.owner, |held| held + row.bytes);
         }
     }
 
@@ -99,31 +73,43 @@ impl Room {
     }
 
     fn next_to_give_way(&self) -> Option<Footprint> {
-        self.largest_row(self.by_share.last()?.1)
+        let mut share = Share::default();
+        while let Some((_, part)) = self.largest_part(share) {
+            share = part;
+        }
+        self.largest_row(share.owner)
     }
 
-    fn largest_row(&self, network: Network) -> Option<Footprint> {
-        let beyond = Footprint { network, bytes: u64::MAX, id: Id::first_at(Timestamp::default()) };
-        self.rows.range(..beyond).next_back().copied().filter(|row| row.network == network)
+    /// What it holds, and the part.
+    fn largest_part(&self, whole: Share) -> Option<(u64, Share)> {
+        let &(_, held, key) = self.parts.range((whole, 0, 0)..=(whole, u64::MAX, u64::MAX)).next_back()?;
+        Some((held, whole.part(key)))
+    }
+
+    fn largest_row(&self, owner: Owner) -> Option<Footprint> {
+        let beyond = Footprint::new(Id::first_at(Timestamp::default()), owner, u64::MAX);
+        self.rows.range(..beyond).next_back().copied().filter(|row| row.owner == owner)
     }
 
     fn remove(&mut self, row: Footprint) {
         self.rows.remove(&row);
         self.used -= row.bytes;
-        self.set_share(row.network, self.share(row.network) - row.bytes);
+        self.recount(row.owner, |held| held - row.bytes);
     }
 
-    fn share(&self, network: Network) -> u64 {
-        self.shares.get(&network).copied().unwrap_or(0)
+    fn held(&self, share: Share) -> u64 {
+        self.held.get(&share).copied().unwrap_or(0)
     }
 
-    fn set_share(&mut self, network: Network, share: u64) {
-        if let Some(before) = self.shares.remove(&network) {
-            self.by_share.remove(&(before, network));
-        }
-        if share > 0 {
-            self.shares.insert(network, share);
-            self.by_share.insert((share, network));
+    fn recount(&mut self, owner: Owner, change: impl Fn(u64) -> u64) {
+        for (whole, share) in owner.shares() {
+            let before = self.held.remove(&share).unwrap_or(0);
+            self.parts.remove(&(whole, before, share.key()));
+            let after = change(before);
+            if after > 0 {
+                self.held.insert(share, after);
+                self.parts.insert((whole, after, share.key()));
+            }
         }
     }
 }

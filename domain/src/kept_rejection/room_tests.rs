@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, net::IpAddr};
 use chrono::TimeDelta;
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Footprint, Room};
+use super::{Footprint, Owner, Room};
 use crate::{clock::Timestamp, id::Id};
 
 const SIZE: u64 = 1024;
@@ -27,7 +27,8 @@ impl Store {
     /// Returns whether the row was written, and checks what gave way for it.
     fn offer(&mut self, address: IpAddr, bytes: u64) -> bool {
         self.offered += 1;
-        let row = Footprint::new(Id::from_parts(at(self.offered), [0; 8]), Some(address), bytes);
+        let row =
+            Footprint::new(Id::from_parts(at(self.offered), [0; 8]), Owner::new(Some(address), None, false), bytes);
         if !self.room.admits(&row) {
             assert!(self.used >= SIZE, "refused with room to spare");
             return false;
@@ -151,5 +152,37 @@ fn expired_rows_go_first_from_a_full_room() {
     assert_eq!(store.room.clear_before(at(4)), []);
     send(&mut store, (1, LARGEST, 1));
     assert_eq!(store.room.clear_before(at(4)).len(), 3);
-    assert!(store.room.admits(&Footprint::new(Id::new(at(99)), Some(address(1)), LARGEST)));
+    assert!(store.room.admits(&Footprint::new(Id::new(at(99)), Owner::new(Some(address(1)), None, false), LARGEST)));
+}
+
+/// How many of the victim's eight rows are left once it has sent them amid a flood from these owners.
+fn survivors(victim: Owner, flooder: impl Fn(i64) -> Owner) -> usize {
+    let mut room = Room::new(SIZE);
+    let mut kept = Vec::new();
+    for number in 0..4000 {
+        let is_victim = number % 500 == 0;
+        let owner = if is_victim { victim } else { flooder(number) };
+        let row = Footprint::new(Id::from_parts(at(number), [0; 8]), owner, if is_victim { 8 } else { 2 });
+        if room.admits(&row) {
+            room.add(row);
+            kept.extend(is_victim.then_some(row));
+            room.trim().iter().for_each(|displaced| kept.retain(|own| own != displaced));
+        }
+    }
+    kept.len()
+}
+
+#[test]
+fn no_flood_for_other_tenants_pushes_a_tenants_rows_out() {
+    let provider = Some(address(1));
+    let botnet = |number: i64| Some(IpAddr::from([10, 0, (number >> 8) as u8, number as u8]));
+    let known = Owner::new(provider, Some("quiet"), true);
+    let onboarding = Owner::new(provider, Some("new"), false);
+    for victim in [known, onboarding] {
+        assert_eq!(survivors(victim, |_| Owner::new(provider, Some("busy"), true)), 8);
+        assert_eq!(survivors(victim, |number| Owner::new(botnet(number), Some("busy"), true)), 8);
+        assert_eq!(survivors(victim, |_| Owner::new(provider, Some("removed"), false)), 8);
+        assert_eq!(survivors(victim, |number| Owner::new(Some(address(2)), Some(&number.to_string()), false)), 8);
+    }
+    assert_eq!(survivors(known, |number| Owner::new(botnet(number), Some(&number.to_string()), false)), 8);
 }

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::QueueName;
 
-/// The deliveries of one subject to one consumer. It is a digest, and part of the stored format.
+/// The deliveries of one tenant's subject to one consumer. It is a digest, and part of the stored format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line(pub [u8; 16]);
 
@@ -23,9 +23,10 @@ pub enum Place {
 }
 
 impl Line {
-    /// The line of this subject. No name holds a `/`, so no subject can pose as another queue's.
-    pub fn of(queue: &QueueName, subject: &str) -> Self {
-        let digest = Sha256::digest(format!("{}/{}/{subject}", queue.source, queue.consumer));
+    /// The line of this subject. No name holds a `/` or `:`, so no subject can pose as another queue's or tenant's.
+    pub fn of(queue: &QueueName, tenant: Option<&str>, subject: &str) -> Self {
+        let tenant = tenant.map(|tenant| format!(":{tenant}")).unwrap_or_default();
+        let digest = Sha256::digest(format!("{}{tenant}/{}/{subject}", queue.source, queue.consumer));
         Self(std::array::from_fn(|index| digest[index]))
     }
 }

@@ -23,7 +23,7 @@ impl Queued {
     /// The line that it must join before an ordered consumer gets it, if it has a subject and stands in none.
     pub fn line_to_join(&self) -> Option<Line> {
         let subject = self.event.subject.as_deref().filter(|_| self.state.place == Place::Outside)?;
-        Some(Line::of(&self.state.queue, subject))
+        Some(Line::of(&self.state.queue, self.event.tenant.as_deref(), subject))
     }
 
     /// Since when a pending delivery has been waiting, as far as that is known.

@@ -8,7 +8,7 @@ use crate::{
     id::Id,
     identity::Identity,
     receipt::Receipt,
-    source::SourceName,
+    source::{SourceName, TenantName},
     verification::{EventSummary, VerifiedEvent, VerifiedWebhook},
 };
 
@@ -47,6 +47,11 @@ impl Admitted {
     /// The source whose secret signed it.
     pub fn source(&self) -> &SourceName {
         self.webhook.source()
+    }
+
+    /// The tenant whose secret signed it, if the source has tenants.
+    pub fn tenant(&self) -> Option<&TenantName> {
+        self.webhook.tenant()
     }
 
     /// What is recorded beside its bytes.

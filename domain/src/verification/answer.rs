@@ -1,7 +1,7 @@
 //! What a sender may be told.
 
 use super::{HandshakeReply, PayloadFault, Rejection};
-use crate::{id::Id, receipt::Outcome, text};
+use crate::{id::Id, receipt::Outcome, source::Sources, text};
 
 /// The answer to a request. Unless it is [`Reception::Unavailable`], its receipt is committed.
 #[derive(Debug, Clone)]
@@ -65,8 +65,17 @@ pub enum Refusal {
 
 impl Refusal {
     /// The receipt's outcome, body length and detail.
-    pub(super) fn describe(&self, sent_to: &str) -> (Outcome, Option<u64>, String) {
+    pub(super) fn describe(&self, sources: &Sources, sent_to: &str) -> (Outcome, Option<u64>, String) {
+        let named = || sources.get(sent_to.split('/').next()?);
         match self {
+            Self::UnknownSource if let Some(source) = named() => {
+                let name = &source.name;
+                let detail = match source.has_tenants {
+                    true => format!("the source has tenants, and the path names none: post to /webhooks/{name}/TENANT"),
+                    false => format!("the source has no tenants: post to /webhooks/{name}"),
+                };
+                (Outcome::UnknownSource, None, detail)
+            }
             // The receipt's source may be too short for the end of a path, which says most.
             Self::UnknownSource if sent_to.starts_with('/') => {
                 let path = text::bounded(sent_to, text::LABEL_BYTES);

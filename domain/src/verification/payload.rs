@@ -69,10 +69,14 @@ fn webhook(
         trace_id: facts.trace_id.clone(),
         unsigned: known.unsigned,
     };
+    let tenant = source.tenant.as_ref();
+    let nonce = claim.nonce.as_ref().and_then(|nonce| Nonce::new(source.name.clone(), nonce));
+    let identity = known.identity.of_tenant(tenant);
     let mut webhook = Box::new(VerifiedWebhook {
         source: source.name.clone(),
-        nonce: claim.nonce.as_ref().and_then(|nonce| Nonce::new(source.name.clone(), nonce)),
-        whole: VerifiedEvent { identity: known.identity, identity_expires: known.expires, summary, item: None },
+        tenant: tenant.cloned(),
+        nonce: nonce.map(|nonce| nonce.of_tenant(tenant)),
+        whole: VerifiedEvent { identity, identity_expires: known.expires, summary, item: None },
         items: Vec::new(),
         content: content(reader, batch.as_ref().map(|(_, pieces)| pieces.len()), facts),
     });

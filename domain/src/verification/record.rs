@@ -13,7 +13,7 @@ use crate::{
     id::Id,
     receipt::{Outcome, Receipt, ReceiptAllowance},
     request::WebhookRequest,
-    source::{Source, SourceName},
+    source::{Source, SourceName, Sources},
     text,
 };
 
@@ -42,16 +42,26 @@ pub struct Verification {
     /// The receipt's detail if it passes step 4 too.
     note: Option<String>,
     schema_version: Option<String>,
+    is_tenant_known: bool,
     /// Decided once, however often its transaction is run.
     has_own_receipt: Option<bool>,
 }
 
 impl Verification {
-    /// A request that was turned away before step 1. `source` is the name in its path, known or not.
-    pub fn refused(source: &str, refusal: Refusal, client_ip: Option<IpAddr>, at: Timestamp) -> Self {
-        let (outcome, body_bytes, detail) = refusal.describe(source);
+    /// A request that was turned away before step 1. `address` is its path below `/webhooks/`, known or not.
+    pub fn refused(
+        sources: &Sources,
+        address: &str,
+        refusal: Refusal,
+        client_ip: Option<IpAddr>,
+        at: Timestamp,
+    ) -> Self {
+        let known = sources.at(address);
+        let source = known.as_ref().map_or(address, |known| known.name.as_str());
+        let tenant = known.as_ref().and_then(|known| known.tenant.as_ref()).map(ToString::to_string);
+        let (outcome, body_bytes, detail) = refusal.describe(sources, address);
         let receipt = Receipt::new(at, text::bounded(source, SourceName::MAX_BYTES), outcome);
-        let mut this = Self::new(Receipt { body_bytes, client_ip, ..receipt });
+        let mut this = Self::new(Receipt { tenant, body_bytes, client_ip, ..receipt });
         this.settle(outcome, Some(&detail), Reception::Refused(refusal));
         this
     }
@@ -76,6 +86,11 @@ impl Verification {
         let accepted = self.webhook.iter().filter(|_| self.receipt.outcome == Outcome::Ok);
         let events = accepted.flat_map(|webhook| webhook.events()).enumerate();
         events.filter(|(index, _)| self.seen.binary_search(index).is_err()).map(|(_, event)| event)
+    }
+
+    /// Whether the request was checked against the secrets of a tenant that exists.
+    pub fn is_tenant_known(&self) -> bool {
+        self.is_tenant_known
     }
 
     /// What the receipt will remark if the request passes step 4, such as why its id could not be read.
@@ -112,10 +127,15 @@ impl Verification {
         self.settle(Outcome::HandlerFailed, Some(detail), Reception::Unavailable);
     }
 
-    pub(crate) fn examined(arrival: Arrival<'_>, Examination { facts, verdict }: Examination) -> Self {
+    pub(crate) fn examined(
+        arrival: Arrival<'_>,
+        Examination { facts, verdict }: Examination,
+        has_secrets: bool,
+    ) -> Self {
         // It fails closed: a request counts as stopped at step 4 until that step says otherwise.
         let receipt = Receipt::new(arrival.at, arrival.source.name.to_string(), Outcome::NonceReused);
         let mut this = Self::new(Receipt {
+            tenant: arrival.source.tenant.as_ref().map(ToString::to_string),
             event_id: facts.event_id,
             event_type: facts.event_type,
             delivery_id: facts.delivery_id,
@@ -128,6 +148,7 @@ impl Verification {
             ..receipt
         });
         this.receipt.cut_unverified_text();
+        this.is_tenant_known = has_secrets && arrival.source.has_tenants;
         this.note = facts.note;
         this.schema_version = facts.schema_version;
         match verdict {
@@ -166,8 +187,9 @@ impl Verification {
 
     /// Whether the request gets a receipt of its own, and is not just counted in a flood's.
     pub(crate) fn has_own_receipt(&mut self, allowance: &dyn ReceiptAllowance) -> bool {
-        self.receipt.outcome == Outcome::Ok
-            || *self.has_own_receipt.get_or_insert_with(|| allowance.allows(&self.receipt))
+        let receipt = &self.receipt;
+        let is_allowed = || allowance.allows(receipt) || self.is_tenant_known && allowance.allows_from_reserve(receipt);
+        receipt.outcome == Outcome::Ok || *self.has_own_receipt.get_or_insert_with(is_allowed)
     }
 
     fn reject(&mut self, rejection: Rejection) {
@@ -189,6 +211,7 @@ impl Verification {
             seen: Vec::new(),
             note: None,
             schema_version: None,
+            is_tenant_known: false,
             has_own_receipt: None,
         }
     }

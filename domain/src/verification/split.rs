@@ -48,7 +48,8 @@ pub(super) fn events(
             unsigned,
         };
         let item = Item { body: own_bytes(reader.request.body(), piece.bytes), envelope: piece.envelope };
-        VerifiedEvent { identity: known.identity, identity_expires: known.expires, summary, item: Some(item) }
+        let identity = known.identity.of_tenant(request.tenant());
+        VerifiedEvent { identity, identity_expires: known.expires, summary, item: Some(item) }
     };
     pieces.into_iter().map(event).collect()
 }

@@ -6,13 +6,19 @@ use bytes::Bytes;
 
 use super::cut::Envelope;
 use crate::{
-    clock::Timestamp, content::Content, event::UnsignedPart, identity::Identity, nonce::Nonce, source::SourceName,
+    clock::Timestamp,
+    content::Content,
+    event::UnsignedPart,
+    identity::Identity,
+    nonce::Nonce,
+    source::{SourceName, TenantName},
 };
 
 /// A request that passed steps 1 to 3 and the payload rules, with the bytes that were checked.
 #[derive(Clone)]
 pub struct VerifiedWebhook {
     pub(super) source: SourceName,
+    pub(super) tenant: Option<TenantName>,
     pub(super) nonce: Option<Nonce>,
     /// The request as one event.
     pub(super) whole: VerifiedEvent,
@@ -59,6 +65,11 @@ impl VerifiedWebhook {
     /// The source whose secret signed it.
     pub fn source(&self) -> &SourceName {
         &self.source
+    }
+
+    /// The tenant whose secret signed it, if the source has tenants.
+    pub fn tenant(&self) -> Option<&TenantName> {
+        self.tenant.as_ref()
     }
 
     /// The nonce, if the scheme has one.

@@ -22,6 +22,8 @@ pub enum Marker {
     Cleanup,
     /// The minute before which receipts have been tallied.
     Tallied,
+    /// The latest change to a tenant. Setting it makes changes commit one at a time.
+    Tenants,
 }
 
 impl Marker {

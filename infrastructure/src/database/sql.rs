@@ -33,6 +33,9 @@ pub(crate) const KEPT: Table = binary_keyed("webhook_kept_rejections");
 pub(crate) const IDENTITIES: Table = Table { key: "identity", ..binary_keyed("webhook_event_identities") };
 /// Its primary key starts with `source`, which every statement must name.
 pub(crate) const NONCES: Table = Table { key: "nonce", ..binary_keyed("webhook_request_nonces") };
+/// Its primary key starts with `source`.
+pub(crate) const TENANTS: Table = Table { key: "tenant", ..binary_keyed("webhook_tenants") };
+pub(crate) const TENANT_CHANGES: Table = Table { key: "number", ..binary_keyed("webhook_tenant_changes") };
 pub(crate) const TALLIES: Table = Table { key: "minute", ..binary_keyed("webhook_receipt_tallies") };
 
 /// An index, by its columns joined with `_`.

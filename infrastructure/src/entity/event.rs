@@ -12,6 +12,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: Vec<u8>,
     pub source: String,
+    pub tenant: Option<String>,
     pub event_id: String,
     pub event_type: Option<String>,
     pub subject: Option<String>,
@@ -51,6 +52,7 @@ impl TryFrom<Model> for Event {
         let unsigned = row.unsigned_parts.iter().flat_map(|parts| parts.split(',')).map(str::parse);
         let mut event = Self::new(id, row.source, row.event_id, row.received_at.and_utc());
         event.unsigned = unsigned.collect::<Result<_, _>>().map_err(unreadable("unsigned_parts"))?;
+        event.tenant = row.tenant;
         event.event_type = row.event_type;
         event.subject = row.subject;
         event.occurred_at = row.occurred_at.map(|at| at.and_utc());

@@ -25,6 +25,9 @@ pub struct Model {
     pub sent_to: Option<String>,
     pub client_ip: Option<String>,
     pub digests: Option<Vec<u8>>,
+    pub tenant: Option<String>,
+    /// 1 if the tenant existed; else NULL.
+    pub known: Option<i32>,
 }
 
 #[derive(Debug, Clone, Copy, EnumIter, DeriveRelation)]
@@ -41,6 +44,8 @@ impl TryFrom<Model> for KeptRejection {
             request_id: Id::from_slice(&row.id).map_err(unreadable("id"))?,
             was_unknown: row.sent_to.is_some(),
             sent_to: row.sent_to.unwrap_or(row.source),
+            tenant: row.tenant,
+            was_tenant_known: row.known.is_some(),
             received_at: row.received_at.and_utc(),
             client_ip: address(row.client_ip)?,
             request: request.with_method(row.method).with_query(row.query),
@@ -49,7 +54,7 @@ impl TryFrom<Model> for KeptRejection {
     }
 }
 
-pub fn row(kept: &KeptRejection) -> [(Column, Value); 11] {
+pub fn row(kept: &KeptRejection) -> [(Column, Value); 13] {
     let digests = Some(headers::encode(&kept.digests)).filter(|digests| !digests.is_empty());
     [
         (Column::Id, kept.request_id.as_bytes()[..].into()),
@@ -63,6 +68,8 @@ pub fn row(kept: &KeptRejection) -> [(Column, Value); 11] {
         (Column::SentTo, kept.was_unknown.then(|| kept.sent_to.clone()).into()),
         (Column::ClientIp, kept.client_ip.map(|address| address.to_string()).into()),
         (Column::Digests, digests.into()),
+        (Column::Tenant, kept.tenant.clone().into()),
+        (Column::Known, kept.was_tenant_known.then_some(1_i32).into()),
     ]
 }
 

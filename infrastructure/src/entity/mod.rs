@@ -14,6 +14,8 @@ pub mod marker;
 pub mod nonce;
 pub mod receipt;
 pub mod tally;
+pub mod tenant;
+pub mod tenant_change;
 pub mod turn;
 
 use hookproof_domain::store::{Failure, StoreError};

@@ -24,6 +24,7 @@ pub struct Model {
     pub client_ip: Option<String>,
     pub trace_id: Option<String>,
     pub detail: Option<String>,
+    pub tenant: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, EnumIter, DeriveRelation)]
@@ -39,6 +40,7 @@ impl TryFrom<Model> for Receipt {
             request_id: row.request_id.parse().map_err(unreadable("request_id"))?,
             received_at: row.received_at.and_utc(),
             source: row.source,
+            tenant: row.tenant,
             outcome: row.outcome.parse().map_err(unreadable("outcome"))?,
             count: row.count.unsigned_abs(),
             event_id: row.event_id,

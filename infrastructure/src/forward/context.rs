@@ -32,6 +32,7 @@ pub(super) fn own(delivery: &Delivery) -> impl Iterator<Item = (&'static str, St
     let escaped = |text: Option<&str>, set| utf8_percent_encode(text.unwrap_or_default(), set).to_string();
     let headers = [
         ("hookproof-source", escaped(Some(&delivery.source), ESCAPED)),
+        ("hookproof-tenant", escaped(delivery.tenant.as_deref(), ESCAPED)),
         ("hookproof-consumer", delivery.consumer().to_owned()),
         ("hookproof-event-id", escaped(Some(&delivery.event_id), ESCAPED)),
         ("hookproof-type", escaped(delivery.event_type.as_deref(), ESCAPED)),

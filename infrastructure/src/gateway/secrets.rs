@@ -33,9 +33,9 @@ struct Answer {
 }
 
 impl SettingsSecretGateway {
-    /// Reads the secrets of every source, and checks that its scheme can use them.
+    /// Reads the secrets of every source without tenants, and checks that its scheme can use them.
     pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
-        Self::open(settings, settings.sources.iter())
+        Self::open(settings, settings.sources.iter().filter(|source| !source.has_tenants))
     }
 
     /// The same for one source, so that the others' secrets need not be at hand.

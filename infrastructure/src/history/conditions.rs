@@ -11,6 +11,7 @@ use crate::database::{
 /// Adds the conditions on what an event is: all but its period, consumer and status.
 pub(super) fn matching(query: Sql, filter: &EventFilter) -> Sql {
     (query.and("source =", filter.source.as_deref()))
+        .and("tenant =", filter.tenant.as_deref())
         .and("event_type =", filter.event_type.as_deref())
         .and("event_id =", filter.event_id.as_deref())
         .and("subject =", filter.subject.as_deref())

@@ -13,6 +13,7 @@ pub(super) fn expression(dimension: Dimension) -> (&'static str, Option<&'static
         Dimension::Minute => ("SUBSTR(received_at, 1, 16)", Some(":00Z")),
         Dimension::ClientIp => ("client_ip", None),
         Dimension::KeyId => ("key_id", None),
+        Dimension::Tenant => ("tenant", None),
     }
 }
 

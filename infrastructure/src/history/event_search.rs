@@ -51,6 +51,7 @@ async fn candidates(on: &Connection, filter: &EventFilter, paging: Paging) -> Re
         EventFilter { request_id: Some(id), .. } => of_microsecond(through(Index::Primary), *id),
         EventFilter { event_id: Some(event_id), .. } => return by_event_id(on, event_id, filter, paging).await,
         EventFilter { subject: Some(_), .. } => through(Index::On("subject")),
+        EventFilter { tenant: Some(_), .. } => through(Index::On("tenant")),
         EventFilter { event_type: Some(_), .. } if statuses.as_ref().is_none_or(|all| all.iter().any(is_common)) => {
             through(Index::On("event_type"))
         }

@@ -42,6 +42,7 @@ impl SqlReceiptHistory {
 
     fn matching(&self, columns: &str, index: Index, filter: &ReceiptFilter, before: Option<Id>) -> Sql {
         (RECEIPTS.select(&self.0, columns, index).and("source =", filter.source.as_deref()))
+            .and("tenant =", filter.tenant.as_deref())
             .among("outcome", filter.outcomes.iter().map(<&str>::from))
             .among("event_id", stored_forms(filter.event_id.as_deref()))
             .among("delivery_id", stored_forms(filter.delivery_id.as_deref()))
@@ -133,9 +134,14 @@ fn spelled_out(filter: &ReceiptFilter) -> Option<ReceiptFilter> {
     Some(filter)
 }
 
-/// An id has few receipts, so its index beats any other.
+/// An id or a tenant has few receipts, so its index beats any other.
 fn id_index(filter: &ReceiptFilter) -> Option<Index> {
-    let ids = [("delivery_id", &filter.delivery_id), ("event_id", &filter.event_id), ("trace_id", &filter.trace_id)];
+    let ids = [
+        ("delivery_id", &filter.delivery_id),
+        ("event_id", &filter.event_id),
+        ("trace_id", &filter.trace_id),
+        ("tenant", &filter.tenant),
+    ];
     ids.into_iter().find(|(_, value)| value.is_some()).map(|(column, _)| Index::On(column))
 }
 

@@ -51,6 +51,7 @@ impl<Tx: Writer> Inbox<Tx> for SqlInbox {
         &self,
         transaction: &Tx,
         source: &str,
+        tenant: Option<&str>,
         event_id: &str,
         now: Timestamp,
     ) -> Result<Option<Delivery>, StoreError> {
@@ -58,6 +59,7 @@ impl<Tx: Writer> Inbox<Tx> for SqlInbox {
         let accepted = (RECEIPTS.select(transaction, RECEIPTS.key, Index::On("event_id")))
             .and("event_id =", Some(event_id))
             .and("source =", Some(source))
+            .bind("AND COALESCE(tenant, '') = ?", [tenant.unwrap_or_default()])
             .and("outcome =", Some(<&str>::from(Outcome::Ok)));
         for row in accepted.read(transaction).await? {
             let id = text_id(row.try_get_by_index::<String>(0).map_err(store_error)?)?;
@@ -91,7 +93,7 @@ fn is_item(new: &Admitted) -> bool {
     new.id() != new.request_id()
 }
 
-fn event_row(Routed { admitted: new, deliveries }: &Routed<'_>) -> [(event::Column, Value); 13] {
+fn event_row(Routed { admitted: new, deliveries }: &Routed<'_>) -> [(event::Column, Value); 14] {
     use event::Column;
     let summary = new.summary();
     let unsigned: Vec<&str> = summary.unsigned.iter().map(Into::into).collect();
@@ -99,6 +101,7 @@ fn event_row(Routed { admitted: new, deliveries }: &Routed<'_>) -> [(event::Colu
     [
         (Column::Id, new.id().as_bytes()[..].into()),
         (Column::Source, new.source().as_str().into()),
+        (Column::Tenant, new.tenant().map(ToString::to_string).into()),
         (Column::EventId, summary.event_id.clone().into()),
         (Column::EventType, summary.event_type.clone().into()),
         (Column::Subject, summary.subject.clone().into()),

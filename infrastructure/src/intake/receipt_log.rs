@@ -27,12 +27,13 @@ impl<Tx: Writer> WebhookReceiptLogRepository<Tx> for SqlReceiptLogRepository {
     }
 }
 
-fn row(receipt: &Receipt) -> [(Column, Value); 15] {
+fn row(receipt: &Receipt) -> [(Column, Value); 16] {
     let number = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
     [
         (Column::RequestId, receipt.request_id.to_string().into()),
         (Column::ReceivedAt, receipt.received_at.naive_utc().into()),
         (Column::Source, receipt.source.clone().into()),
+        (Column::Tenant, receipt.tenant.clone().into()),
         (Column::Outcome, <&str>::from(receipt.outcome).into()),
         (Column::Count, number(receipt.count).into()),
         (Column::EventId, receipt.event_id.clone().into()),

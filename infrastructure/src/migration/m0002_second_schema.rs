@@ -30,10 +30,15 @@ impl MigrationTrait for Migration {
         }
         add_columns(manager, "webhook_event_bodies", CONTEXT).await?;
         add_columns(manager, "webhook_kept_rejections", KEPT).await?;
-        add_index(manager, "webhook_kept_rejections", &["source", "id", "client_ip", "bytes"]).await?;
+        add_index(manager, "webhook_kept_rejections", &["source", "id", "client_ip", "bytes", "tenant", "known"])
+            .await?;
         add_columns(manager, "webhook_events", ORIGIN).await?;
         add_index(manager, "webhook_events", &["subject"]).await?;
         add_index(manager, "webhook_events", &["event_type"]).await?;
+        for table in ["webhook_receipt_logs", "webhook_events"] {
+            add_columns(manager, table, &[TENANT]).await?;
+            add_index(manager, table, &["tenant"]).await?;
+        }
         let backend = manager.get_database_backend();
         long_step(backend, "keying the attempts by consumer", key_attempts_by_consumer(manager)).await?;
         let discard = manager.get_connection().execute_unprepared(DISCARD_UNHANDLED);
@@ -45,7 +50,15 @@ impl MigrationTrait for Migration {
 const CONTEXT: &[ColumnShape] = &[("query", Blob, Null), ("key_id", Text(255), Null), ("delivery_id", Text(255), Null)];
 
 /// Where a kept rejection was sent, whose share of the room it counts to, and what stands for its credentials.
-const KEPT: &[ColumnShape] = &[("sent_to", Text(64), Null), ("client_ip", Text(45), Null), ("digests", Blob, Null)];
+const KEPT: &[ColumnShape] = &[
+    ("sent_to", Text(64), Null),
+    ("client_ip", Text(45), Null),
+    ("digests", Blob, Null),
+    TENANT,
+    ("known", Int, Null),
+];
+
+const TENANT: ColumnShape = ("tenant", Text(64), Null);
 
 /// Which request brought an event, and when in the order of acceptance.
 const ORIGIN: &[ColumnShape] = &[("request_id", Fixed(16), Null), ("position", BigInt, Number(0))];
@@ -87,6 +100,29 @@ const TABLES: &[TableShape] = &[
         key: &["id"],
         columns: &[("id", Fixed(16), Required), ("event_id", Text(2048), Required)],
         indexes: &[&["event_id"]],
+    },
+    TableShape {
+        name: "webhook_tenants",
+        key: &["source", "tenant"],
+        columns: &[
+            ("source", Text(64), Required),
+            ("tenant", Text(64), Required),
+            ("secrets", Blob, Required),
+            ("data_key", BigInt, Required),
+            ("updated_at", Time, Required),
+        ],
+        indexes: &[],
+    },
+    TableShape {
+        name: "webhook_tenant_changes",
+        key: &["number"],
+        columns: &[
+            ("number", BigInt, Required),
+            ("stamp", BigInt, Required),
+            ("source", Text(64), Required),
+            ("tenant", Text(64), Required),
+        ],
+        indexes: &[],
     },
 ];
 

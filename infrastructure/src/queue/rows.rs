@@ -21,7 +21,8 @@ use crate::{
 /// Both rows' columns. Of those that both have, only `position` differs in a way that matters: the event's is wanted.
 const COLUMNS: &str = "d.id, d.consumer, d.source, d.status, d.due_at, d.behind, d.turn, d.lease, d.attempts, \
     d.attempts_forgiven, d.processed_at, d.last_error, e.event_id, e.event_type, e.subject, e.trace_id, \
-    e.unsigned_parts, e.identity, e.bytes, e.received_at, e.occurred_at, e.erased_at, e.request_id, e.position";
+    e.unsigned_parts, e.identity, e.bytes, e.received_at, e.occurred_at, e.erased_at, e.request_id, e.position, \
+    e.tenant";
 
 /// Locks those of these deliveries that exist and that `narrow` selects.
 pub(crate) async fn lock(

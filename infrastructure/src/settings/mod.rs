@@ -20,6 +20,7 @@ mod server;
 mod sources;
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     path::{Path, PathBuf},
     sync::Arc,
@@ -119,6 +120,17 @@ impl Settings {
             let hint = did_you_mean(name, self.sources.iter().map(|source| source.name.as_str()));
             SettingsError::new(format!("sources.{}", name.escape_debug()), format!("is not configured; {hint}"))
         })
+    }
+
+    /// The source that a person named as `SOURCE` or, if it has tenants, as `SOURCE/TENANT`.
+    pub fn source_at(&self, address: &str) -> Result<Cow<'_, Source>, SettingsError> {
+        let source = self.source(address.split_once('/').map_or(address, |(name, _)| name))?;
+        let name = &source.name;
+        let problem = || match source.has_tenants {
+            true => format!("has tenants; name one as {name}/TENANT, in 1 to 64 ASCII letters, digits, `-` or `_`"),
+            false => "has no tenants; name the source alone".to_owned(),
+        };
+        self.sources.at(address).ok_or_else(|| SettingsError::new(format!("sources.{name}"), problem()))
     }
 
     fn read(layers: &Layers) -> Result<Self, SettingsError> {

@@ -1,6 +1,7 @@
 //! Where a secret is: a variable or a file. Only a value that need not be secret may stand in the settings.
 
 use std::{
+    ffi::OsStr,
     fmt,
     fs::File,
     io::{self, Read},
@@ -40,6 +41,7 @@ pub struct SourceSecret {
 enum Place {
     Variable { name: String, value: Result<SecretString, &'static str> },
     File(PathBuf),
+    StandardInput,
     Written(SecretString),
 }
 
@@ -47,12 +49,27 @@ enum Place {
 const MAX_FILE_BYTES: u64 = 64 << 10;
 
 impl SecretRef {
+    /// A file that a command's `option` names.
+    pub fn in_file(option: &str, path: PathBuf) -> Self {
+        Self { key: option.into(), place: Place::File(path) }
+    }
+
+    /// A variable of this process that a command's `option` names.
+    pub fn in_variable(option: &str, name: &str) -> Self {
+        Self::with_value(option, name, std::env::var_os(name).as_deref())
+    }
+
+    /// Standard input, which is read as a file is.
+    pub fn on_standard_input(key: &str) -> Self {
+        Self { key: key.into(), place: Place::StandardInput }
+    }
+
     /// The variable's name, or the file's without its folder.
     pub fn name(&self) -> String {
         match &self.place {
             Place::Variable { name, .. } => name.clone(),
             Place::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            Place::Written(_) => self.key.clone(),
+            Place::StandardInput | Place::Written(_) => self.key.clone(),
         }
     }
 
@@ -62,23 +79,12 @@ impl SecretRef {
     }
 
     /// The secret as it is now: a variable exactly as typed, a file without a byte order mark or white space around it.
-    pub(crate) fn fetch(&self) -> Result<SecretString, SettingsError> {
+    pub fn fetch(&self) -> Result<SecretString, SettingsError> {
         let secret = match &self.place {
             Place::Variable { value, .. } => value.clone().map_err(|problem| self.refuse(problem))?,
             Place::Written(text) => text.clone(),
-            Place::File(path) => {
-                let mut content = Zeroizing::new(String::new());
-                let length = File::open(path)
-                    .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut content))
-                    .map_err(|error: io::Error| self.refuse(&unreadable(&error)))?;
-                if length as u64 > MAX_FILE_BYTES {
-                    return Err(self.refuse("is over 64 KiB; it must hold the secret alone"));
-                }
-                if content.contains('\0') {
-                    return Err(self.refuse(&unreadable(&io::ErrorKind::InvalidData.into())));
-                }
-                content.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}').into()
-            }
+            Place::File(path) => self.read_all(File::open(path))?,
+            Place::StandardInput => self.read_all(Ok(io::stdin()))?,
         };
         if secret.expose_secret().trim().is_empty() {
             return Err(self.refuse("is empty; put the secret in it"));
@@ -111,7 +117,25 @@ impl SecretRef {
     }
 
     pub(super) fn variable(key: &str, name: &str, layers: &Layers) -> Self {
-        let value = match layers.variable(name).map(|value| value.to_str()) {
+        Self::with_value(key, name, layers.variable(name).map(AsRef::as_ref))
+    }
+
+    fn read_all(&self, opened: io::Result<impl Read>) -> Result<SecretString, SettingsError> {
+        let mut content = Zeroizing::new(String::new());
+        let length = opened
+            .and_then(|input| input.take(MAX_FILE_BYTES + 1).read_to_string(&mut content))
+            .map_err(|error| self.refuse(&unreadable(&error)))?;
+        if length as u64 > MAX_FILE_BYTES {
+            return Err(self.refuse("is over 64 KiB; it must hold the secret alone"));
+        }
+        if content.contains('\0') {
+            return Err(self.refuse(&unreadable(&io::ErrorKind::InvalidData.into())));
+        }
+        Ok(content.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}').into())
+    }
+
+    fn with_value(key: &str, name: &str, value: Option<&OsStr>) -> Self {
+        let value = match value.map(OsStr::to_str) {
             Some(Some(text)) => Ok(text.into()),
             Some(None) => Err("is not UTF-8 text; set it again"),
             None => Err("is not set; set it to the secret"),
@@ -156,6 +180,7 @@ impl fmt::Display for SecretRef {
             // What stands where the name belongs may be the secret itself.
             Place::Variable { .. } => formatter.write_str("the variable that `env` names"),
             Place::File(path) => write!(formatter, "the file {}", path.display()),
+            Place::StandardInput => formatter.write_str("standard input"),
             Place::Written(_) => formatter.write_str("the text"),
         }
     }

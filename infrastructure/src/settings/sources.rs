@@ -3,7 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use config::ValueKind;
-use hookproof_domain::{queue::QueueName, scheme::Scheme, source::Source};
+use hookproof_domain::{
+    queue::QueueName,
+    scheme::Scheme,
+    source::{Source, address},
+};
 
 use super::{
     SecretRef, ServerSettings, SettingsError, SourceSecret, consumers,
@@ -28,6 +32,7 @@ const DEFAULT_SECRET: &str = "RECRUITMENT_WEBHOOK_SECRET";
 const KEYS: &[&str] = &[
     "scheme",
     "secrets",
+    "tenants",
     "retry-delays",
     policy::TOLERANCE,
     "max-body-bytes",
@@ -99,18 +104,24 @@ impl SourceSettings {
             let problem = format!("is {body}, above server.max-buffered-bytes ({buffer}); lower it or raise that");
             return Err(section.refuse("max-body-bytes", problem));
         }
-        source.public_url = section.optional("public-url", public_url)?;
+        source.has_tenants = section.optional("tenants", Node::flag)?.unwrap_or_default();
+        source.public_url = section.optional("public-url", |node| public_url(node, source.has_tenants))?;
         if source.scheme.needs_public_url() {
-            let example =
-                format!("\"https://HOST/webhooks/{}\" as the sender calls it: this scheme signs it", source.name);
+            let path = address(source.name.as_str(), source.has_tenants.then_some(Source::TENANT_IN_URL));
+            let example = format!("\"https://HOST/webhooks/{path}\" as the sender calls it: this scheme signs it");
             section.require("public-url", &example)?;
         }
         source.schema_versions = section.optional("schema-versions", schema_versions)?;
         source.keep_rejections = section.optional("keep-rejections", Node::flag)?.unwrap_or(source.keep_rejections);
 
         let secrets = match section.get("secrets") {
+            Some(node) if source.has_tenants => {
+                return Err(node.refuse("each tenant has its own; remove it, and use `hookproof tenants set`"));
+            }
             Some(node) => SourceSecret::read_list(node, layers)?,
-            None if is_default => vec![SecretRef::variable(&format!("{key}.secrets"), DEFAULT_SECRET, layers).into()],
+            None if is_default && !source.has_tenants => {
+                vec![SecretRef::variable(&format!("{key}.secrets"), DEFAULT_SECRET, layers).into()]
+            }
             None => Vec::new(),
         };
         let mut forwards = Vec::new();
@@ -124,9 +135,14 @@ impl SourceSettings {
 }
 
 /// Kept as typed: the sender signs its own spelling, which parsing would normalise.
-fn public_url(node: &Node) -> Result<String, SettingsError> {
+fn public_url(node: &Node, has_tenants: bool) -> Result<String, SettingsError> {
+    if !has_tenants && node.text().is_ok_and(|text| text.contains(Source::TENANT_IN_URL)) {
+        return Err(node.refuse("holds {tenant}, but the source has no tenants; set tenants = true"));
+    }
     node.parsed("the http:// or https:// URL that the sender calls, without its query", |text| {
-        web_url(text).filter(|url| url.query().is_none() && url.fragment().is_none()).map(|_| text.to_owned())
+        web_url(&text.replace(Source::TENANT_IN_URL, "tenant"))
+            .filter(|url| url.query().is_none() && url.fragment().is_none())
+            .map(|_| text.to_owned())
     })
 }
 

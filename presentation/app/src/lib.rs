@@ -13,6 +13,7 @@
 //! - **Inline:** call [`Hookproof::receive_http`], or [`Hookproof::receive`] from any framework. The sender is
 //!   answered once the handler's writes are committed.
 //! - **In your own transaction:** call [`Hookproof::verify`], do your work, and commit.
+//! - **With tenants:** call [`Hookproof::set_tenant`], or supply them with [`Builder::tenants`].
 //! - **In tests:** [`Hookproof::test_request`] and [`Hookproof::sign`] make valid requests, and
 //!   [`Hookproof::run_due`] runs the handlers.
 
@@ -32,6 +33,7 @@ pub use hookproof_domain::{
     queue::Delivery,
     request::{Headers, WebhookRequest},
     store::{Failure, StoreError},
+    tenant::{SecretRecord, TenantRecord},
 };
 pub use hookproof_infrastructure::{
     database::{SetupError, Transaction},
@@ -41,13 +43,14 @@ pub use {actix_web, sea_orm};
 
 pub use self::embed::{Builder, Error, HandlerError, Handlers, Hookproof, Received, Running};
 
-/// What a host implements to supply secrets, policy or the time itself.
+/// What a host implements to supply secrets, tenants, policy or the time itself.
 pub mod gateway {
     pub use async_trait::async_trait;
     pub use hookproof_domain::{
         clock::Clock,
         gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
         secret::WebhookSecret,
-        source::SourceName,
+        source::{SourceName, TenantName},
+        tenant::{Tenant, WebhookTenantGateway},
     };
 }

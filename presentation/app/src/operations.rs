@@ -23,7 +23,8 @@ pub fn wire(services: &Services) -> Operations {
         tallying: Arc::new(housekeeping),
         events: Arc::new(SqlEventHistory::new(database)),
         kept: services.recorder.kept.clone(),
-        secrets: gateways.secrets.clone(),
+        secrets: services.secrets.clone(),
+        tenants: gateways.tenants.is_none().then(|| services.tenants.clone() as _),
         policy: gateways.policy.clone(),
         clock: gateways.clock.clone(),
         arrivals: services.arrivals.clone(),
@@ -34,6 +35,7 @@ pub fn wire(services: &Services) -> Operations {
         recorder: services.recorder.clone(),
         editor: Arc::new(SqlEventEditor),
         deliveries: services.deliveries.clone(),
+        tenants: Arc::new(gateways.tenant_store()),
         arrivals: services.arrivals.clone(),
     };
     Operations::new(parts, writer)

@@ -10,6 +10,7 @@ use hookproof_infrastructure::{
     database::{Database, Transaction},
     retention::SqlRetentionRepository,
     settings::{CleanupSchedule, Settings},
+    tenants::TenantDirectory,
 };
 use tokio::sync::Notify;
 use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
@@ -34,7 +35,8 @@ const RETRY_AFTER: Duration = Duration::from_mins(5);
 pub fn cleanup(database: &Database, settings: &Settings, gateways: &Gateways) -> Cleanup<Transaction> {
     let repository = Arc::new(SqlRetentionRepository::new(database.clone()));
     let sweeper = Sweeper { transactions: Arc::new(database.clone()), repository: repository.clone() };
-    let service = verification_service(gateways, allowance(settings));
+    let secrets = gateways.all_secrets(Arc::new(TenantDirectory::new(database, gateways.tenant_store())));
+    let service = verification_service(&secrets, gateways, allowance(settings));
     Cleanup {
         nonces: CleanupWebhookNoncesUseCase { service, sweeper: sweeper.clone() },
         records: CleanupExpiredRecordsUseCase {

@@ -14,24 +14,31 @@ use hookproof_domain::{
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
     receipt::ReceiptAllowance,
     service::WebhookVerificationDomainService,
+    tenant::{Secrets, WebhookTenantGateway},
 };
 use hookproof_http::intake::{Intake, IntakeOptions};
 use hookproof_infrastructure::{
     database::{Database, Transaction, Writer},
+    encryption::Codec,
     gateway::{SecretsOnDemand, SettingsPolicyGateway},
     intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository},
     kept::SqlKeptRejections,
     metrics::PrometheusMetrics,
     queue::{SqlEventQueue, SqlTurns},
-    settings::Settings,
+    settings::{Settings, SettingsError},
+    tenants::{SqlTenants, TenantDirectory},
 };
 use sea_orm::{DatabaseTransaction, DbBackend};
 
 /// Where secrets, policy and the time come from.
 #[derive(Clone)]
 pub struct Gateways {
-    /// The sources' secrets.
+    /// The secrets of the sources without tenants.
     pub secrets: Arc<dyn WebhookSecretGateway>,
+    /// A host's tenants; without them, the stored ones serve.
+    pub tenants: Option<Arc<dyn WebhookTenantGateway>>,
+    /// What reading the keys came to. A command that needs none works without them.
+    pub codec: Result<Option<Codec>, SettingsError>,
     /// The tolerance and the nonce retention.
     pub policy: Arc<dyn WebhookPolicyGateway>,
     /// The time.
@@ -46,6 +53,10 @@ pub struct Services {
     pub database: Database,
     /// Secrets, policy and the time.
     pub gateways: Gateways,
+    /// The secrets of every source and tenant.
+    pub secrets: Secrets,
+    /// The stored tenants.
+    pub tenants: Arc<TenantDirectory>,
     /// This instance's metrics.
     pub metrics: Arc<PrometheusMetrics>,
     /// The same metrics as use cases see them, and how logs name events.
@@ -73,9 +84,21 @@ impl Gateways {
     pub fn of(settings: &Settings) -> Self {
         Self {
             secrets: Arc::new(SecretsOnDemand::new(settings)),
+            tenants: None,
+            codec: Codec::new(settings),
             policy: Arc::new(SettingsPolicyGateway::new(settings)),
             clock: Arc::new(SystemClock),
         }
+    }
+
+    /// The secrets of every source. The `stored` tenants serve unless the host has its own.
+    pub fn all_secrets(&self, stored: Arc<TenantDirectory>) -> Secrets {
+        Secrets { sources: self.secrets.clone(), tenants: self.tenants.clone().unwrap_or(stored) }
+    }
+
+    /// The table of tenants, under these keys.
+    pub fn tenant_store(&self) -> SqlTenants {
+        SqlTenants::new(self.codec.clone())
     }
 }
 
@@ -88,8 +111,11 @@ impl Services {
         let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
         let server = &settings.server;
         let allowance = allowance(&settings);
-        let host_recorder = recorder(&settings, &database, &gateways, allowance.clone());
-        let recorder = Arc::new(recorder(&settings, &database, &gateways, allowance));
+        let tenants = Arc::new(TenantDirectory::new(&database, gateways.tenant_store()));
+        let secrets = gateways.all_secrets(tenants.clone());
+        let host_recorder =
+            recorder(&settings, &database, verification_service(&secrets, &gateways, allowance.clone()));
+        let recorder = Arc::new(recorder(&settings, &database, verification_service(&secrets, &gateways, allowance)));
         let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
@@ -120,6 +146,8 @@ impl Services {
             settings,
             database,
             gateways,
+            secrets,
+            tenants,
             metrics,
             telemetry,
             arrivals,
@@ -132,15 +160,22 @@ impl Services {
             intake,
         }
     }
+
+    /// The stored tenants, if a source is verified by them.
+    pub fn tenants_in_use(&self) -> Option<&TenantDirectory> {
+        let is_used = self.gateways.tenants.is_none() && self.settings.sources.iter().any(|source| source.has_tenants);
+        is_used.then_some(&self.tenants)
+    }
 }
 
 /// The verification service on the SQL store, for any kind of transaction.
 pub fn verification_service<Tx: Writer>(
+    secrets: &Secrets,
     gateways: &Gateways,
     allowance: Arc<dyn ReceiptAllowance>,
 ) -> WebhookVerificationDomainService<Tx> {
     WebhookVerificationDomainService {
-        secrets: gateways.secrets.clone(),
+        secrets: secrets.clone(),
         policy: gateways.policy.clone(),
         nonces: Arc::new(SqlNonceRepository),
         receipts: Arc::new(SqlReceiptLogRepository),
@@ -156,10 +191,8 @@ pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn Receipt
 fn recorder<Tx: Writer>(
     settings: &Settings,
     database: &Database,
-    gateways: &Gateways,
-    allowance: Arc<dyn ReceiptAllowance>,
+    service: WebhookVerificationDomainService<Tx>,
 ) -> Recorder<Tx> {
-    let service = verification_service(gateways, allowance);
     Recorder {
         sources: settings.sources.clone(),
         service,

@@ -11,6 +11,7 @@ mod rig;
 mod runs;
 #[path = "../../support/mod.rs"]
 mod support;
+mod tenants;
 
 use rig::{Table, seed};
 use runs::{Runs, Work};
@@ -62,6 +63,7 @@ async fn main() {
         }
     }
     large::row(&table, &runs).await;
+    tenants::row(&table, &runs).await;
     if table.wants("memory") {
         let [idle, peak] = runs.memory(Work { connections: 256, ..clean }).await.map(|kib| kib as f64 / 1024.0);
         println!("\nResident memory: {idle:.0} MiB idle, at most {peak:.0} MiB with 256 connections");

@@ -26,7 +26,7 @@ pub struct Work {
     pub far: bool,
 }
 
-const RUN: Duration = Duration::from_secs(4);
+pub const RUN: Duration = Duration::from_secs(4);
 
 impl Default for Work {
     fn default() -> Self {

@@ -17,7 +17,7 @@ async fn the_first_run_serves_and_its_send_command_works_as_printed() {
     assert!(secret.trim().len() == 64 && token.trim().len() == 64 && secret != token);
     let output = server.process.stdout() + &server.process.stderr();
     assert!(!output.contains(secret.trim()) && !output.contains(token.trim()));
-    for name in ["", "recruitment-secret", "admin-token", "hookproof.db"] {
+    for name in ["", "recruitment-secret", "admin-token", "data-key", "hookproof.db"] {
         let mode = fs::metadata(server.folder().join("hookproof-data").join(name)).unwrap().permissions().mode();
         assert_eq!(mode & 0o077, 0, "{name} is open to others");
     }

@@ -68,6 +68,7 @@ async fn pages_of_receipts_and_their_totals_match_a_model(db: Database) {
     for _ in 0..80 {
         let filter = ReceiptFilter {
             source: maybe(random, 0.5, &["a", "A", "none", "(unknown)"]),
+            tenant: None,
             outcomes: some_of(random, OUTCOMES),
             event_id: maybe(random, 0.15, TEXTS),
             delivery_id: maybe(random, 0.15, TEXTS),

@@ -141,6 +141,7 @@ impl Rig {
             secrets: Arc::new(SettingsSecretGateway::new(&settings).unwrap()),
             policy: Arc::new(SettingsPolicyGateway::new(&settings)),
             clock: Arc::new(clock.clone()),
+            ..Gateways::of(&settings)
         };
         let database = settings.require_database().unwrap().open().unwrap();
         let services = Services::new(settings, database, gateways);

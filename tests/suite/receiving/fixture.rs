@@ -71,7 +71,7 @@ impl Receiver {
     }
 
     fn source_of(&self, webhook: &Webhook) -> &Source {
-        self.receive.source(&webhook.source).unwrap()
+        self.settings.sources.get(&webhook.source).unwrap()
     }
 }
 

@@ -71,7 +71,7 @@ impl Fields {
 
 async fn round_trip(db: &Database) {
     let receiver = Receiver::on(db, SETTINGS).await;
-    let source = receiver.receive.source("hostile").unwrap();
+    let source = receiver.settings.sources.get("hostile").unwrap();
     let mut runner = TestRunner::deterministic();
     let all: Vec<_> =
         (0..40).map(|number| fields().new_tree(&mut runner).unwrap().current().numbered(number)).collect();

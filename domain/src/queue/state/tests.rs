@@ -16,7 +16,7 @@ fn pending() -> DeliveryState {
 #[test]
 fn a_turn_is_kept_until_its_delivery_is_finished() {
     let mut state = pending();
-    let line = Line::of(&state.queue, "cand_1");
+    let line = Line::of(&state.queue, None, "cand_1");
     state.take_turn(line);
     let lease = state.lease(start(), LEASE);
     state.end(&lease, &Ending::GaveUp(Fault::new("failed", "it failed")), &RetryPolicy::default(), start());
@@ -28,7 +28,7 @@ fn a_turn_is_kept_until_its_delivery_is_finished() {
 #[test]
 fn a_replay_does_not_jump_the_line() {
     let mut state = pending();
-    state.wait_in(Line::of(&state.queue, "cand_1"));
+    state.wait_in(Line::of(&state.queue, None, "cand_1"));
     state.replay();
     assert_eq!((state.status, state.due_at), (EventStatus::Pending, None));
 }

@@ -51,12 +51,8 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     ];
     for source in settings.sources.iter() {
         let ids: Vec<_> = settings.secrets.get(&source.name).into_iter().flatten().map(|each| &*each.id).collect();
-        lines.push(format!(
-            "source    {}: scheme {}, keyed by {}",
-            source.name,
-            source.scheme.name(),
-            ids.join(" and ")
-        ));
+        let keys = if source.has_tenants { "each tenant's secrets".into() } else { ids.join(" and ") };
+        lines.push(format!("source    {}: scheme {}, keyed by {keys}", source.name, source.scheme.name()));
         lines.extend(source.consumers.iter().filter_map(|consumer| consumer_line(settings, source, consumer)));
     }
     lines.extend(warnings.iter().map(|warning| format!("warning   {warning}")));
@@ -72,7 +68,7 @@ pub async fn secret_warnings(Services { settings, gateways, .. }: &Services) -> 
         warnings.push("admin.token is short enough to guess; make one with `openssl rand -hex 32`".to_owned());
     }
     let now = gateways.clock.now();
-    for name in settings.sources.iter().map(|source| &source.name) {
+    for name in settings.sources.iter().filter(|source| !source.has_tenants).map(|source| &source.name) {
         let secrets = gateways.secrets.secrets(name).await?;
         if !secrets.iter().any(|secret| secret.is_live(now)) {
             warnings.push(format!("sources.{name}.secrets are all past their not-after, so every request is refused"));

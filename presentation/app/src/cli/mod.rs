@@ -10,6 +10,7 @@ mod operations;
 mod output;
 mod schemes;
 mod send;
+mod sender;
 mod serve;
 mod verify;
 
@@ -40,7 +41,7 @@ enum Command {
     Migrate(migrate::Args),
     /// Sign a body as a source's sender would, and post it to the running server
     Send(send::Args),
-    /// Check one request's headers, time and signature, without a database
+    /// Check one request's headers, time and signature, without a server
     Verify(verify::Args),
     /// List the signature schemes: what each signs, and what follows for retries
     Schemes(schemes::Args),
@@ -48,6 +49,8 @@ enum Command {
     Receipts(operations::receipts::Args),
     /// Look into the stored events, replay them and erase them
     Events(operations::events::Args),
+    /// Set, remove and list the tenants of a source
+    Tenants(operations::tenants::Args),
     /// Delete what is past its retention, as the scheduler does, and print the counts
     Cleanup(cleanup::Args),
     /// Print a script that completes these commands in a shell
@@ -95,6 +98,7 @@ async fn run(Cli { config, command }: Cli) -> anyhow::Result<ExitCode> {
         Command::Schemes(args) => schemes::run(&args, &context()?),
         Command::Receipts(args) => operations::receipts::run(args, &context()?).await,
         Command::Events(args) => operations::events::run(args, &context()?).await,
+        Command::Tenants(args) => operations::tenants::run(args, &context()?).await,
         Command::Cleanup(args) => cleanup::run(args, &context()?).await,
         Command::Completions { shell } => completions(shell),
     }

@@ -12,19 +12,15 @@ use anyhow::Context as _;
 use clap::ValueHint;
 use hookproof_domain::{
     clock::{Clock, SystemClock, Timestamp},
-    gateway::WebhookSecretGateway,
     gzip,
     secret::WebhookSecret,
     signing::{Labels, Signer},
     source::Source,
 };
-use hookproof_infrastructure::{
-    forward::{PostError, post_once},
-    gateway::SettingsSecretGateway,
-};
+use hookproof_infrastructure::forward::{PostError, post_once};
 use url::Url;
 
-use super::{Context, verify::read_body};
+use super::{Context, sender::Sender, verify::read_body};
 
 /// Above the server's own limits on reading a body and on answering.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -32,11 +28,12 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hookproof send recruitment                     a sample event
+  hookproof send ats --tenant acme               as one of the source's tenants
   hookproof send recruitment event.json          a file, byte for byte
   hookproof send github push.json --type push    for a scheme that sends the type in a header")]
 pub struct Args {
-    /// The source whose scheme and first live secret are used
-    source: String,
+    #[command(flatten)]
+    sender: Sender,
     /// The body, or - for standard input [default: a new sample event]
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
@@ -53,16 +50,18 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
-    let source = settings.source(&args.source)?;
-    let secrets = SettingsSecretGateway::for_source(settings, &source.name)?.secrets(&source.name).await?;
+    let (source, secrets) = &args.sender.read(context).await?;
+    let address = source.address();
+    let unknown = || format!("cannot sign for {address}: the tenant is not known; `hookproof tenants set` adds it");
+    let secrets = secrets.of(source).await?.with_context(unknown)?;
     let body = args.file.as_deref().map(read_body).transpose()?;
     let now = SystemClock.now();
-    let signer = signer(source, &secrets, now).with_context(|| format!("cannot sign for {}", source.name))?;
+    let signer = signer(source, &secrets, now).with_context(|| format!("cannot sign for {address}"))?;
     let labels = Labels { id: args.event_id.as_deref(), event_type: args.event_type.as_deref() };
     let request = signer.sign_with(body.map_or_else(|| signer.sample_with(now, labels), Into::into), now, labels)?;
 
     let mut url = args.to.map_or_else(|| local_url(settings.server.listen), Ok)?;
-    url.set_path(&format!("{}/webhooks/{}", url.path().trim_end_matches('/'), source.name));
+    url.set_path(&format!("{}/webhooks/{address}", url.path().trim_end_matches('/')));
     url.set_query(Some(request.query()).filter(|query| !query.is_empty()));
     let encoding = gzip::is_compressed(request.body()).then_some(("content-encoding", &b"gzip"[..]));
     let headers = request.headers().iter().chain(encoding).collect();

@@ -1,10 +1,9 @@
-//! `verify`: steps 1 to 3 on one request, without a database or a server.
+//! `verify`: steps 1 to 3 on one request, without a server. Only a tenant's secrets take the database.
 
 use std::{
     io::{Read, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::Arc,
 };
 
 use anyhow::Context as _;
@@ -19,17 +18,17 @@ use hookproof_domain::{
     source::Source,
     verification::{Arrival, Reception, VerifiedEvent},
 };
-use hookproof_infrastructure::{database::Transaction, gateway::SettingsSecretGateway};
+use hookproof_infrastructure::database::Transaction;
 
-use super::Context;
+use super::{Context, sender::Sender};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hookproof verify stripe -H 'Stripe-Signature: t=1800000000,v1=5257a8…' --body event.json --at 1800000000
   hookproof verify twilio -H 'X-Twilio-Signature: RSOY…' --body form.txt --url 'https://example.com/sms?lang=en'")]
 pub struct Args {
-    /// The source whose scheme and secrets are used
-    source: String,
+    #[command(flatten)]
+    sender: Sender,
     /// A header of the request; repeat it for each
     #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", value_parser = parse_header)]
     headers: Vec<(String, String)>,
@@ -46,16 +45,13 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let settings = &context.settings;
-    let source = settings.source(&args.source)?;
-    // Read now, so that a bad one is refused as a setting.
-    let secrets = Arc::new(SettingsSecretGateway::for_source(settings, &source.name)?);
-    let gateways = Gateways { secrets, ..Gateways::of(settings) };
+    let (source, secrets) = &args.sender.read(context).await?;
     let at = args.at.unwrap_or_else(|| SystemClock.now());
     let url = args.url.as_deref().unwrap_or_default();
     let (called, query) = url.split_once('?').unwrap_or((url, ""));
     let request = WebhookRequest::new(args.headers.into_iter().collect(), read_body(&args.body)?).with_query(query);
 
-    let service = verification_service::<Transaction>(&gateways, allowance(settings));
+    let service = verification_service::<Transaction>(secrets, &Gateways::of(settings), allowance(settings));
     let verification = service.examine(Arrival { source, request: &request, client_ip: None, at }).await?;
     let receipt = verification.receipt();
     let detail = receipt.detail.as_deref().unwrap_or_default();
@@ -99,7 +95,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let secrets = gateways.secrets.secrets(&source.name).await?;
+    let secrets = secrets.of(source).await?.unwrap_or_default();
     let source = Some(Suspect { source, secrets: &secrets });
     let explanation = explain(&Case { receipt, kept: Some(&request), source, others: &[] });
     if explanation.cause != Cause::AsRecorded {

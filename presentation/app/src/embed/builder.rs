@@ -7,6 +7,7 @@ use hookproof_domain::{
     consumer::ConsumerName,
     gateway::{WebhookPolicyGateway, WebhookSecretGateway},
     queue::Delivery,
+    tenant::WebhookTenantGateway,
 };
 use hookproof_infrastructure::{
     database::{Database, SetupError, Transaction},
@@ -31,6 +32,7 @@ pub struct Builder {
     database: Result<Database, SetupError>,
     settings: Settings,
     secrets: Option<Arc<dyn WebhookSecretGateway>>,
+    tenants: Option<Arc<dyn WebhookTenantGateway>>,
     policy: Option<Arc<dyn WebhookPolicyGateway>>,
     clock: Arc<dyn Clock>,
     registered: Registered,
@@ -123,11 +125,18 @@ impl Builder {
         self
     }
 
-    /// Takes the sources' secrets from the host's own store, instead of from the settings.
+    /// Takes the secrets of the sources without tenants from the host's own store, instead of from the settings.
     ///
     /// A call that takes over 4 s is dropped, and its sender gets a 503.
     pub fn secrets(self, gateway: Arc<dyn WebhookSecretGateway>) -> Self {
         Self { secrets: Some(Arc::new(TimeLimited(gateway))), ..self }
+    }
+
+    /// Takes the tenants from the host's own store. hookproof then stores none, and needs no key for them.
+    ///
+    /// A call that takes over 4 s is dropped, and its sender gets a 503.
+    pub fn tenants(self, gateway: Arc<dyn WebhookTenantGateway>) -> Self {
+        Self { tenants: Some(Arc::new(TimeLimited(gateway))), ..self }
     }
 
     /// Takes the timestamp tolerance and the nonce retention from the host, instead of from the settings.
@@ -144,14 +153,18 @@ impl Builder {
     ///
     /// Database work runs on the runtime that calls this, so call it in `main` and not in an actix worker.
     pub fn build(self) -> Result<Hookproof, Error> {
-        let Self { database, settings, secrets, policy, clock, registered } = self;
-        Codec::new(&settings)?;
+        let Self { database, settings, secrets, tenants, policy, clock, registered } = self;
+        let codec = Ok(Codec::new(&settings)?);
         let secrets = match secrets {
             Some(gateway) => gateway,
             None => Arc::new(SettingsSecretGateway::new(&settings)?),
         };
         let policy = policy.unwrap_or_else(|| Arc::new(SettingsPolicyGateway::new(&settings)));
-        let services = Arc::new(Services::new(settings, database?, Gateways { secrets, policy, clock }));
+        let services =
+            Arc::new(Services::new(settings, database?, Gateways { secrets, tenants, codec, policy, clock }));
+        if services.tenants_in_use().is_some() {
+            services.gateways.tenant_store().codec()?;
+        }
         let stop = CancellationToken::new();
         let time_limit = registered.time_limit;
         let consumers = Consumers::wire(&services, registered, stop.clone())?;
@@ -164,6 +177,7 @@ impl Builder {
             database,
             settings,
             secrets: None,
+            tenants: None,
             policy: None,
             clock: Arc::new(SystemClock),
             registered: Registered::default(),

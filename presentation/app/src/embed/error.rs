@@ -19,6 +19,9 @@ pub enum Error {
     /// A statement failed. If it was in the host's transaction, roll that back, and answer the sender with a 503.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// A tenant's name, source or secrets cannot be used.
+    #[error("{0}")]
+    Tenant(String),
     /// A test request cannot be signed.
     #[error("{0}")]
     Sign(String),

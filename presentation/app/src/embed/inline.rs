@@ -25,6 +25,8 @@ use super::{
 impl Hookproof {
     /// Verifies a `POST` and, if its event is new, runs `handler` in the transaction that stores it as completed.
     ///
+    /// Here and in the other calls, `source` is `"SOURCE/TENANT"` for a source with tenants.
+    ///
     /// The handler stands for the consumer `default`; the source's other consumers get the event from their queues.
     ///
     /// A rejection or a duplicate skips the handler and commits its receipt. But where `default` has no queued
@@ -73,7 +75,7 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let intake = &self.services().intake;
-        let Some(source) = self.services().receive.source(source) else {
+        let Some(source) = &self.services().receive.source(source) else {
             return Received::new(None, intake.refuse_unknown(source, request, &mut payload).await, None);
         };
         match intake.read(source, request, &mut payload).await {
@@ -95,13 +97,13 @@ impl Hookproof {
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
         let receive = &self.services().receive;
-        let Some(source) = receive.source(source) else {
+        let Some(source) = &receive.source(source) else {
             return Received::new(None, receive.receive_unknown(source, request, client_ip).await, None);
         };
         let Some(refusal) = refusal(source, &request) else {
             return self.handle(source, request, client_ip, handler).await;
         };
-        let answer = receive.refuse(source.name.as_str(), refusal, client_ip).await;
+        let answer = receive.refuse(&source.address(), refusal, client_ip).await;
         Received::new(Some(source), answer, None)
     }
 

@@ -11,6 +11,7 @@ mod received;
 mod routes;
 mod running;
 mod signing;
+mod tenants;
 mod time_limited;
 mod verify;
 
@@ -56,6 +57,8 @@ impl Hookproof {
 
     /// Checks the database server, and creates or updates hookproof's tables. Instances may call it at the same time.
     ///
+    /// It then reads the stored tenants, if a source has them.
+    ///
     /// The history is kept in `webhook_migrations`, apart from that of the host's own migrations.
     pub async fn migrate(&self) -> Result<(), Error> {
         let Services { database, settings, .. } = &**self.services();
@@ -65,6 +68,9 @@ impl Hookproof {
         match database.migrate().await? {
             0 => {}
             applied => tracing::info!(applied, "database migrated"),
+        }
+        if let Some(tenants) = self.services().tenants_in_use() {
+            tenants.load().await?;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::{Error, Hookproof};
 use crate::services::Services;
 
 impl Hookproof {
-    /// `/webhooks/{source}`, for `App::configure`. Accepted events are queued.
+    /// `/webhooks/{source}` and `/webhooks/{source}/{tenant}`, for `App::configure`. Accepted events are queued.
     pub fn routes(&self) -> impl FnOnce(&mut ServiceConfig) {
         |config| self.services().intake.mount_webhooks(config)
     }

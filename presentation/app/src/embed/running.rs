@@ -26,6 +26,9 @@ impl Hookproof {
     pub fn start(&self) -> Running {
         let Parts { services, consumers, stop, .. } = &*self.0;
         let tasks = TaskTracker::new();
+        if let Some(tenants) = services.tenants_in_use() {
+            tenants.follow();
+        }
         for worker in &consumers.workers {
             tasks.spawn(worker.clone().run(stop.clone()));
         }

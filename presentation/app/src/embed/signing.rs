@@ -5,19 +5,20 @@ use bytes::Bytes;
 use hookproof_domain::{request::WebhookRequest, signing::Signer};
 
 use super::{Error, Hookproof};
-use crate::services::Gateways;
 
 impl Hookproof {
     /// Signs a body as the source's sender would: with its first live secret, as of the clock, under a fresh nonce.
     ///
-    /// It fails for a scheme whose senders sign with a private key.
+    /// For a tenant, `source` is `"SOURCE/TENANT"`. It fails for a scheme whose senders sign with a private key.
     pub async fn sign(&self, source: &str, body: impl Into<Bytes>) -> Result<WebhookRequest, Error> {
-        let source = self.services().settings.source(source)?;
+        let services = self.services();
+        let source = &services.settings.source_at(source)?;
         let body = body.into();
-        let Gateways { secrets, clock, .. } = &self.services().gateways;
-        let cannot = |cause: String| Error::Sign(format!("cannot sign for `{}`: {cause}", source.name));
-        let secrets = secrets.secrets(&source.name).await.map_err(|error| cannot(error.0))?;
-        let now = clock.now();
+
+        let cannot = |cause: String| Error::Sign(format!("cannot sign for `{}`: {cause}", source.address()));
+        let secrets = services.secrets.of(source).await.map_err(|error| cannot(error.0))?;
+        let secrets = secrets.ok_or_else(|| cannot("the tenant is not known".into()))?;
+        let now = services.gateways.clock.now();
         let secret = secrets.iter().find(|secret| secret.is_live(now) && !secret.is_verify_token());
         let signer = Signer::new(source, secret.ok_or_else(|| cannot("it has no live secret".into()))?);
         signer.and_then(|signer| signer.sign(body, now)).map_err(|error| cannot(error.to_string()))

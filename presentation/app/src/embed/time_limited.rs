@@ -6,7 +6,8 @@ use async_trait::async_trait;
 use hookproof_domain::{
     gateway::{GatewayError, WebhookPolicyGateway, WebhookSecretGateway},
     secret::WebhookSecret,
-    source::SourceName,
+    source::{SourceName, TenantName},
+    tenant::{Tenant, WebhookTenantGateway},
 };
 
 /// Gives up on the gateway in time for the sender to get its 503.
@@ -18,6 +19,13 @@ const LIMIT: Duration = Duration::from_secs(4);
 impl WebhookSecretGateway for TimeLimited<dyn WebhookSecretGateway> {
     async fn secrets(&self, source: &SourceName) -> Result<Arc<[WebhookSecret]>, GatewayError> {
         in_time("secret", self.0.secrets(source)).await
+    }
+}
+
+#[async_trait]
+impl WebhookTenantGateway for TimeLimited<dyn WebhookTenantGateway> {
+    async fn tenant(&self, source: &SourceName, tenant: &TenantName) -> Result<Option<Tenant>, GatewayError> {
+        in_time("tenant", self.0.tenant(source, tenant)).await
     }
 }
 

@@ -42,7 +42,7 @@ impl Hookproof {
         let services = self.services();
         let receive = &services.receive;
         let recorder = &services.host_recorder;
-        let Some(known) = receive.source(source) else {
+        let Some(known) = &receive.source(source) else {
             let answer =
                 receive.refuse_in(recorder, transaction, source, &request, Refusal::UnknownSource, client_ip).await?;
             return Ok(Received::new(None, answer, None));

@@ -1,4 +1,4 @@
-//! The routes that senders call: `/webhooks/{source}`, `/healthz` and `/readyz`.
+//! The routes that senders call: `/webhooks/{source}`, `/webhooks/{source}/{tenant}`, `/healthz` and `/readyz`.
 
 mod body;
 mod budget;
@@ -98,7 +98,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
     /// `rest` is what follows `/webhooks`. Stray slashes around a name are a common slip, and mean nothing else.
     async fn receive(&self, rest: &str, request: &HttpRequest, mut payload: web::Payload) -> HttpResponse {
         let name = rest.trim_matches('/');
-        let Some(source) = self.receive.source(name) else {
+        let Some(source) = &self.receive.source(name) else {
             let name = if name.is_empty() { request.match_info().as_str() } else { name };
             return self.receive_unknown(name, request, payload).await;
         };

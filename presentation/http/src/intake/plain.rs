@@ -33,7 +33,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         let path = head.path().trim_start_matches('/');
         let name = path.strip_prefix("webhooks/").unwrap_or(path).trim_matches('/');
         let name = percent_decode_str(if name.is_empty() { "/webhooks" } else { name }).decode_utf8_lossy();
-        let Some(source) = self.receive.source(&name) else {
+        let Some(source) = &self.receive.source(&name) else {
             return plain(respond(None, self.refuse_unknown(&name, &head, &mut payload).await));
         };
         let answer = match self.read(source, &head, &mut payload).await {

@@ -26,14 +26,13 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         request: &impl Head,
         payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
     ) -> Result<WebhookRequest, Answer> {
-        let name = source.name.as_str();
         let method = request.method();
         let refusal = if source.scheme.methods().contains(&method) {
             let left = |bytes| {
                 let refusal = Refusal::BodyIncomplete { bytes, timed_out: false };
-                self.receive.refuse_unanswered(name, refusal, self.client_ip(request));
+                self.receive.refuse_unanswered(&source.address(), refusal, self.client_ip(request));
             };
-            match self.read_whole(request, payload, source.max_body_bytes, left).await {
+            match self.read_whole(request, payload, Some(source), left).await {
                 Ok(read) => return Ok(read),
                 Err(BodyError::Shed(cause)) => return Err(self.receive.shed(source, cause)),
                 Err(BodyError::Refused(refusal)) => refusal,
@@ -41,7 +40,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         } else {
             Refusal::MethodNotAllowed { method: method.into() }
         };
-        Err(self.receive.refuse(name, refusal, self.client_ip(request)).await)
+        Err(self.receive.refuse(&source.address(), refusal, self.client_ip(request)).await)
     }
 
     /// Records a request to a name or path that is no source's. A `POST` is read, so that it can be kept.
@@ -54,7 +53,7 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         let client_ip = self.client_ip(request);
         if request.method() == "POST" && self.receive.keeps_unknown() {
             let left = |_| self.receive.refuse_unanswered(name, Refusal::UnknownSource, client_ip);
-            match self.read_whole(request, payload, Source::DEFAULT_MAX_BODY_BYTES, left).await {
+            match self.read_whole(request, payload, None, left).await {
                 Ok(read) => return self.receive.receive_unknown(name, read, client_ip).await,
                 Err(BodyError::Shed(cause)) => return self.receive.shed_unknown(cause),
                 // The wrong address is the first thing to mend, so that is what the sender and the receipt are told.
@@ -69,13 +68,15 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         &self,
         request: &impl Head,
         payload: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
-        limit: usize,
+        source: Option<&Source>,
         left: impl FnOnce(u64),
     ) -> Result<WebhookRequest, BodyError> {
+        let limit = source.map_or(Source::DEFAULT_MAX_BODY_BYTES, |source| source.max_body_bytes);
+        let tenant = source.and_then(|source| Some((source.name.clone(), source.tenant.clone()?)));
         let mut arrived = scopeguard::guard(0, left);
         let body = tokio::select! {
             biased;
-            body = body::read(request, payload, limit, self.body_timeout, &self.budget, &mut arrived) => body,
+            body = body::read(request, payload, limit, self.body_timeout, &self.budget, tenant, &mut arrived) => body,
             () = self.last_call() => Err(BodyError::Shed("the instance is stopping")),
         };
         ScopeGuard::into_inner(arrived);

@@ -49,7 +49,7 @@ impl Model {
 async fn examined(services: &Services, nonce: &str, ids: &[String]) -> Entry {
     let items: Vec<_> = ids.iter().map(|id| json!({ "id": id })).collect();
     let request = arrived(&Webhook::new(json!(items).to_string()).nonce(nonce).request());
-    let source = services.receive.source("recruitment").unwrap();
+    let source = services.settings.sources.get("recruitment").unwrap();
     let arrival = Arrival { source, request: &request, client_ip: None, at: SystemClock.now() };
     services.recorder.service.examine(arrival).await.unwrap().into()
 }

@@ -111,6 +111,7 @@ const COLUMNS: Columns<'_> = Columns {
         "trace_id",
         "unsigned",
         "request_id",
+        "tenant",
     ],
     brief: &["id", "received_at", "source", "status", "attempts", "type", "event_id", "last_error"],
 };
@@ -140,7 +141,7 @@ async fn execute(command: Command, operations: &Operations) -> anyhow::Result<Ex
         Command::List { listing, filter } => {
             let filter = filter.read(operations)?;
             let pages = operations.export_events(filter.clone(), listing.most());
-            if export(pages, &listing, COLUMNS).await? == 0 {
+            if export(operations, pages, &listing, COLUMNS).await? == 0 {
                 note_empty(operations, "events", filter.source.as_deref(), listing.format)?;
             }
         }

@@ -1,9 +1,11 @@
-//! `hookproof receipts` and `hookproof events`. They work on the database, with the server up or down.
+//! `hookproof receipts`, `events` and `tenants`. They work on the database, with the server up or down.
 
 mod arguments;
 pub mod events;
 mod given;
 pub mod receipts;
+mod tenant_secrets;
+pub mod tenants;
 
 use std::{
     io::{self, IsTerminal},
@@ -57,6 +59,7 @@ async fn run(
 
 /// Writes pages as they come, and returns how many records they held.
 async fn export<T: Serialize>(
+    operations: &Operations,
     pages: impl Stream<Item = Result<Page<T>, OperationError>>,
     listing: &arguments::Listing,
     columns: Columns<'_>,
@@ -64,7 +67,11 @@ async fn export<T: Serialize>(
     // It would get in the way of rows that go to the same terminal, and those are progress enough.
     let progress = if io::stdout().is_terminal() { ProgressBar::hidden() } else { spinner("{human_pos} rows")? };
     let mut pages = pin!(pages);
-    let mut writer = Listing::new(listing.format, columns);
+    let mut brief = columns.brief.to_vec();
+    if operations.sources().iter().any(|source| source.has_tenants) {
+        brief.insert(brief.iter().take_while(|name| **name != "source").count() + 1, "tenant");
+    }
+    let mut writer = Listing::new(listing.format, Columns { brief: &brief, ..columns });
     let mut is_cut = false;
     while let Some(page) = pages.try_next().await? {
         // The next page is being read on another thread meanwhile.

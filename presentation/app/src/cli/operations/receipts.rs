@@ -66,6 +66,7 @@ Examples:
 Examples:
   hookproof receipts recover --source recruitment --dry-run
   hookproof receipts recover --source recruitment --since 6h
+  hookproof receipts recover --source ats --tenant acme
   hookproof receipts recover --source recruitment --sent-to /hooks/recruitment
   hookproof receipts recover --source recruitment --clock-offset -20m")]
     Recover {
@@ -93,11 +94,13 @@ pub(super) const COLUMNS: Columns<'_> = Columns {
         "client_ip",
         "trace_id",
         "detail",
+        "tenant",
     ],
     brief: &["request_id", "received_at", "source", "outcome", "count", "event_id", "detail"],
 };
 
-const EXPLAINED: &[&str] = &["request_id", "received_at", "source", "outcome", "detail", "cause", "summary", "advice"];
+const EXPLAINED: &[&str] =
+    &["request_id", "received_at", "source", "outcome", "detail", "cause", "summary", "advice", "tenant"];
 const RECOVERED: &[&str] = &["dry_run", "examined", "recovered", "duplicates", "invalid", "still_rejected"];
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -109,7 +112,7 @@ async fn execute(command: Command, operations: &Operations) -> anyhow::Result<()
         Command::List { listing, filter } => {
             let filter = filter.read(operations)?;
             let pages = operations.export_receipts(filter.clone(), listing.most());
-            if export(pages, &listing, COLUMNS).await? == 0 {
+            if export(operations, pages, &listing, COLUMNS).await? == 0 {
                 note_empty(operations, "receipts", filter.source.as_deref(), listing.format)?;
             }
             Ok(())

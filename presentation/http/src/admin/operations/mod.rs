@@ -1,9 +1,10 @@
-//! The admin API's routes for receipts and events.
+//! The admin API's routes for receipts, events and tenants.
 
 mod events;
 mod exchange;
 mod parameters;
 mod receipts;
+mod tenants;
 
 use actix_web::web::{self, ServiceConfig, resource};
 use hookproof_application::operations::Operations;
@@ -26,6 +27,8 @@ use utoipa::OpenApi;
     events::replay,
     events::discard,
     events::erase,
+    tenants::set,
+    tenants::remove,
 ))]
 pub struct ApiDoc;
 
@@ -40,6 +43,7 @@ pub fn mount(config: &mut ServiceConfig, operations: &Operations) {
         .service(resource("/receipts/recover").post(receipts::recover))
         .service(resource("/receipts/{id}").get(receipts::show))
         .service(resource("/receipts/{id}/explain").get(receipts::explain))
+        .service(resource("/sources/{source}/tenants/{tenant}").put(tenants::set).delete(tenants::remove))
         .service(resource("/events").get(events::list))
         .service(resource("/events/export").get(events::export))
         .service(resource("/events/replay").post(events::replay))

@@ -51,15 +51,20 @@ fn details(visit: &Visit, event: &Event) -> Markup {
     let is_item = event.request_id != event.id;
     // No receipt has the id of an item.
     let same_id = if is_item { visit.events() } else { visit.receipts() };
+    let same_id = same_id.with_some("tenant", event.tenant.as_ref());
     let batch = is_item.then(|| {
         html! { a href=(visit.events().with("request_id", event.request_id)) { "All events of its request" } }
     });
     facts([
         ("Id", Some(code(event.id.to_string()))),
         ("Source", filtering(visit.events(), "source", Some(&event.source))),
+        ("Tenant", filtering(visit.events(), "tenant", event.tenant.as_deref())),
         ("Event id", filtering(same_id, "event_id", Some(&event.event_id)).map(code)),
         ("Type", filtering(visit.events(), "type", event.event_type.as_deref())),
-        ("Subject", filtering(visit.events(), "subject", event.subject.as_deref())),
+        (
+            "Subject",
+            filtering(visit.events().with_some("tenant", event.tenant.as_ref()), "subject", event.subject.as_deref()),
+        ),
         ("Trace id", filtering(visit.receipts(), "trace_id", event.trace_id.as_deref()).map(code)),
         ("Received", Some(moment(event.received_at))),
         ("Batch", batch),

@@ -6,6 +6,7 @@ use hookproof_domain::{
     consumer::ConsumerName,
     event::{Event, EventStatus},
     history::{EventFilter, Paging},
+    source::address,
 };
 use maud::{Markup, html};
 use strum::VariantArray;
@@ -49,7 +50,8 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     let page = visit.operations.events(&filter, paging).await?;
     let rows = page.items.iter().map(|event| row(visit, event));
     let table = listing(["Received", "Source", "Status", "Event id", "Type", "Attempts", "Last error"], rows);
-    let receipts = visit.receipts().with_some("source", filter.source).with_some("event_id", filter.event_id);
+    let receipts = visit.receipts().with_some("source", filter.source).with_some("tenant", filter.tenant);
+    let receipts = receipts.with_some("event_id", filter.event_id);
     let nothing = html! {
         p {
             "Only an accepted request becomes an event. "
@@ -62,7 +64,7 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
 fn row(visit: &Visit, event: &Event) -> [Markup; 7] {
     [
         html! { a href=(visit.events().join(event.id)) { (moment(event.received_at)) } },
-        foreign(&event.source),
+        foreign(&address(&event.source, event.tenant.as_deref())),
         html! { (badge(event.status)) @if event.erased_at.is_some() { " " (badge("erased")) } },
         code(foreign_start(&event.event_id)),
         event.event_type.as_deref().map(foreign_start).unwrap_or_default(),

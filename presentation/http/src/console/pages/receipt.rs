@@ -28,6 +28,8 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
     let kept_until = if rejected { visit.operations.kept_until(receipt.request_id).await? } else { None };
     // Only a configured name may go into a command that someone will paste into a shell.
     let source = visit.operations.sources().get(&receipt.source);
+    // A tenant's name has only letters, digits, `-` and `_`.
+    let tenant = receipt.tenant.as_ref().map(|tenant| format!(" --tenant={tenant}")).unwrap_or_default();
     let content = html! {
         div {
             .row { h1 { "Receipt" } (badge(receipt.outcome)) }
@@ -61,7 +63,7 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
                             "The request is kept for 72 hours, until " (moment(until)) ". "
                             "Once the cause is mended, see what would come back:"
                         }
-                        (command(&format!("receipts recover --source {} --dry-run", source.name)))
+                        (command(&format!("receipts recover --source {}{tenant} --dry-run", source.name)))
                         p.muted {
                             "Then run it without " code { "--dry-run" } ". "
                             "Each event comes back once, and forgeries stay out."
@@ -77,7 +79,8 @@ pub async fn page(visit: &Visit) -> Result<Page, Problem> {
 
 /// Up to two of the events that the request stored or, if it stored none, one with the id that it names.
 async fn stored_events(visit: &Visit, receipt: &Receipt) -> Result<Vec<Event>, OperationError> {
-    let of_source = EventFilter { source: Some(receipt.source.clone()), ..EventFilter::default() };
+    let of_source =
+        EventFilter { source: Some(receipt.source.clone()), tenant: receipt.tenant.clone(), ..EventFilter::default() };
     let (filter, limit) = match (receipt.outcome, receipt.event_id.clone()) {
         (Outcome::Ok, _) => (EventFilter { request_id: Some(receipt.request_id), ..of_source }, 2),
         (_, None) => return Ok(Vec::new()),
@@ -95,6 +98,7 @@ fn details(visit: &Visit, receipt: &Receipt) -> Markup {
         ("Request id", Some(code(receipt.request_id.to_string()))),
         ("Received", Some(moment(receipt.received_at))),
         ("Source", filtering(visit.receipts(), "source", Some(&receipt.source))),
+        ("Tenant", filtering(visit.receipts(), "tenant", receipt.tenant.as_deref())),
         ("Stands for", (receipt.count > 1).then(|| html! { (counted(receipt.count, "request")) })),
         ("Detail", receipt.detail.as_deref().map(sentence)),
         (event_id, filtering(visit.receipts(), "event_id", receipt.event_id.as_deref()).map(code)),

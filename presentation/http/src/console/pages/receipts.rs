@@ -3,7 +3,7 @@
 use hookproof_domain::{
     history::{Paging, ReceiptFilter},
     receipt::{Outcome, Receipt},
-    source::SourceName,
+    source::{self, SourceName},
 };
 use maud::{Markup, html};
 use strum::VariantArray;
@@ -57,7 +57,7 @@ fn row(visit: &Visit, receipt: &Receipt) -> [Markup; 6] {
     };
     [
         html! { a href=(visit.receipts().join(receipt.request_id)) { (moment(receipt.received_at)) } },
-        foreign(&receipt.source),
+        foreign(&source::address(&receipt.source, receipt.tenant.as_deref())),
         html! { (badge(receipt.outcome)) @if receipt.count > 1 { " ×\u{a0}" (number(receipt.count)) } },
         receipt.event_id.as_deref().map(foreign_start).map(code).unwrap_or_default(),
         note,

@@ -76,6 +76,7 @@ impl Search<'_> {
             form.card.filters role="search" action=(self.list) {
                 @for (name, label, values) in &self.choices { (self.choice(name, label, values)) }
                 @for time in TIMES { (field(time, Some("2h, 7d, a date"))) }
+                @if self.asks_for_tenant() { (field(("tenant", "Tenant"), None)) }
                 @for text in &self.texts { (field(*text, None)) }
                 @if let Some(limit) = self.visit.parameter("limit").filter(|_| invalid != Some("limit")) {
                     input type="hidden" name="limit" value=(limit);
@@ -85,6 +86,11 @@ impl Search<'_> {
             (results)
         };
         Page::new(self.title, Some(self.section), content)
+    }
+
+    fn asks_for_tenant(&self) -> bool {
+        let mut sources = self.visit.operations.sources().iter();
+        sources.any(|source| source.has_tenants) || self.visit.parameter("tenant").is_some()
     }
 
     fn choice(&self, name: &str, label: &str, values: &[&str]) -> Markup {

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use self::pieces::Pieces;
 use super::{
     Head,
-    budget::{Budget, Charge},
+    budget::{Budget, Charge, TenantKey},
 };
 
 pub(super) enum BodyError {
@@ -44,6 +44,7 @@ pub(super) async fn read<E>(
     limit: usize,
     timeout: Duration,
     budget: &Arc<Budget>,
+    tenant: Option<TenantKey>,
     progress: &mut u64,
 ) -> Result<Bytes, BodyError> {
     let too_large = |bytes| BodyError::Refused(Refusal::BodyTooLarge { bytes, limit });
@@ -52,7 +53,7 @@ pub(super) async fn read<E>(
         return Err(too_large(declared));
     }
     let head = head_charge(request);
-    let mut charge = Charge::new(budget, head + declared.map_or(limit, |declared| declared as usize));
+    let mut charge = Charge::new(budget, tenant, head + declared.map_or(limit, |declared| declared as usize));
     let started = Instant::now();
     if !charge.grow(head).await {
         return Err(NO_ROOM);

@@ -7,11 +7,16 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use super::{Budget, room::Share};
+use super::{
+    Budget,
+    room::Share,
+    tenants::{TenantKey, TenantPlace},
+};
 
 /// The room that one body holds until it is dropped.
 pub(in crate::intake) struct Charge {
     budget: Arc<Budget>,
+    tenant: Option<TenantKey>,
     /// The most bytes that the body can come to, those that it has, and those that it holds room for.
     most: usize,
     used: usize,
@@ -21,7 +26,7 @@ pub(in crate::intake) struct Charge {
     reserved: Share,
     last: Share,
     /// Kept from its first wait to its last, so that an upload which is half read is not turned away for a newcomer.
-    place: Option<OwnedSemaphorePermit>,
+    place: Option<(OwnedSemaphorePermit, Option<TenantPlace>)>,
     waited: Duration,
 }
 
@@ -33,9 +38,10 @@ const LONGEST_WAIT: Duration = Duration::from_secs(4);
 
 impl Charge {
     /// An empty charge for a body that will have at most this many bytes.
-    pub fn new(budget: &Arc<Budget>, most: usize) -> Self {
+    pub fn new(budget: &Arc<Budget>, tenant: Option<TenantKey>, most: usize) -> Self {
         Self {
             budget: budget.clone(),
+            tenant,
             most,
             used: 0,
             granted: 0,
@@ -102,7 +108,11 @@ impl Charge {
         let is_large = self.is_large();
         if self.place.is_none() {
             let places = if is_large { &budget.large_places } else { &budget.small_places };
-            self.place = Some(places.clone().try_acquire_owned().ok()?);
+            let of_tenant = match &self.tenant {
+                Some(tenant) => Some(budget.tenant_places.take(tenant)?),
+                None => None,
+            };
+            self.place = Some((places.clone().try_acquire_owned().ok()?, of_tenant));
         }
         // It asks for as much again as it has, or a long body would go to the back of the line for every chunk.
         let bytes = self.used.min(self.rest());

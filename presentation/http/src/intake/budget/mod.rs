@@ -6,13 +6,14 @@
 
 mod charge;
 mod room;
+mod tenants;
 
 use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-pub(super) use self::charge::Charge;
-use self::room::Room;
+pub(super) use self::{charge::Charge, tenants::TenantKey};
+use self::{room::Room, tenants::TenantPlaces};
 
 pub(super) struct Budget {
     /// For bytes as they arrive.
@@ -27,6 +28,7 @@ pub(super) struct Budget {
     /// A waiting upload holds its connection's buffers, so only so many may wait.
     large_places: Arc<Semaphore>,
     small_places: Arc<Semaphore>,
+    tenant_places: Arc<TenantPlaces>,
 }
 
 const LARGE_PLACES: usize = 320;
@@ -42,6 +44,7 @@ impl Budget {
             last: sixteenths(3),
             large_places: Arc::new(Semaphore::new(LARGE_PLACES)),
             small_places: Arc::new(Semaphore::new(SMALL_PLACES)),
+            tenant_places: Arc::default(),
         }
     }
 }

@@ -1,0 +1,96 @@
+//! Setting, removing and listing the tenants whose secrets hookproof stores.
+
+use std::str::FromStr;
+
+use hookproof_domain::{
+    name::InvalidName,
+    source::{SourceName, TenantName},
+    tenant::{InvalidTenant, Tenant, TenantReader, TenantRecord},
+};
+
+use super::{OperationError, Operations};
+use crate::parameters::BadFilter;
+
+/// How many tenants one transaction stores.
+const SAVED_AT_ONCE: usize = 1000;
+
+impl Operations {
+    /// Gives the tenant these secrets in place of any that it had.
+    pub async fn set_tenant(&self, source: &str, name: &str, tenant: Tenant) -> Result<TenantRecord, OperationError> {
+        let record = TenantRecord::new(&named("tenant", name)?, Ok(&tenant), self.now());
+        self.set_tenants(source, [(name, tenant)]).await?;
+        Ok(record)
+    }
+
+    /// The same for many. All are checked before any is stored.
+    pub async fn set_tenants(
+        &self,
+        source: &str,
+        tenants: impl IntoIterator<Item = (impl AsRef<str>, Tenant)>,
+    ) -> Result<(), OperationError> {
+        let source = self.configured(source)?;
+        if !source.has_tenants {
+            let problem = format!("`{0}` has no tenants; set tenants = true under [sources.{0}]", source.name);
+            return Err(BadFilter::new("source", problem).into());
+        }
+        let stored = self.stored_tenants()?;
+        stored.require_key()?;
+        let mut checked = Vec::<(TenantName, _)>::new();
+        for (name, tenant) in tenants {
+            let name = named("tenant", name.as_ref())?;
+            let of_tenant =
+                |error: InvalidTenant| BadFilter::new(&error.field, format!("{} (tenant {name})", error.problem));
+            tenant.check(&source.scheme).map_err(of_tenant)?;
+            checked.push((name, tenant));
+        }
+        for some in checked.chunks(SAVED_AT_ONCE) {
+            self.writes.save_tenants(&source.name, some, self.now()).await?;
+            let tenant = (some.len() == 1).then(|| some[0].0.as_str());
+            tracing::info!(source = %source.name, tenant, count = some.len(), "tenants set");
+        }
+        stored.catch_up().await;
+        Ok(())
+    }
+
+    /// Deletes the tenant's secrets, also if its source has left the settings. Its events and receipts stay.
+    pub async fn remove_tenant(&self, source: &str, name: &str) -> Result<(), OperationError> {
+        let source: SourceName = named("source", source)?;
+        let tenant: TenantName = named("tenant", name)?;
+        let stored = self.stored_tenants()?;
+        if !self.writes.delete_tenant(&source, &tenant, self.now()).await? {
+            return Err(OperationError::NotFound(format!("the source {source} has no tenant {tenant}")));
+        }
+        tracing::info!(%source, %tenant, "tenant removed");
+        stored.catch_up().await;
+        Ok(())
+    }
+
+    /// The source's first tenants whose names sort after `after`.
+    pub async fn tenants(&self, source: &str, after: &str, limit: usize) -> Result<Vec<TenantRecord>, OperationError> {
+        let stored = self.stored_tenants()?;
+        stored.require_key()?;
+        Ok(stored.list(&named("source", source)?, after, limit).await?)
+    }
+
+    /// A secret may have been set through another instance just now.
+    pub(super) async fn catch_up_with_tenants(&self) {
+        if let Some(stored) = &self.parts.tenants {
+            stored.catch_up().await;
+        }
+    }
+
+    fn stored_tenants(&self) -> Result<&dyn TenantReader, BadFilter> {
+        let problem = "the host's gateway supplies its tenants, so hookproof stores none";
+        self.parts.tenants.as_deref().ok_or_else(|| BadFilter::new("source", problem))
+    }
+}
+
+fn named<Name: FromStr<Err = InvalidName>>(field: &str, text: &str) -> Result<Name, BadFilter> {
+    text.parse().map_err(|error: InvalidName| BadFilter::new(field, error.to_string()))
+}
+
+impl From<InvalidTenant> for BadFilter {
+    fn from(InvalidTenant { field, problem }: InvalidTenant) -> Self {
+        Self { name: field, problem }
+    }
+}

@@ -1,0 +1,136 @@
+//! The table of tenants. Their secrets reach it only encrypted.
+
+use async_trait::async_trait;
+use hookproof_domain::{
+    clock::Timestamp,
+    source::{SourceName, TenantName},
+    store::{Failure, Lane, StoreError},
+    tenant::{Tenant, TenantRepository},
+};
+use sea_orm::ConnectionTrait;
+use secrecy::{ExposeSecret, zeroize::Zeroizing};
+
+use super::changes;
+use crate::{
+    database::{
+        Database, Transaction, bulk,
+        sql::{Index, TENANTS, time},
+    },
+    encryption::{Cell, Codec},
+    entity::tenant::{Column, Model},
+    settings::SettingsError,
+};
+
+/// Reads and writes tenants through the codec.
+#[derive(Clone)]
+pub struct SqlTenants {
+    codec: Result<Codec, SettingsError>,
+}
+
+impl SqlTenants {
+    /// Takes what reading the keys came to. Only what needs a key fails without one.
+    pub fn new(codec: Result<Option<Codec>, SettingsError>) -> Self {
+        let mend = "is not set, and tenants' secrets are stored only encrypted; write keys = [{ file = \"path\" }] \
+            under [encryption], and make that file with `openssl rand -base64 32`";
+        Self { codec: codec.and_then(|codec| codec.ok_or_else(|| SettingsError::new("encryption.keys", mend))) }
+    }
+
+    /// The codec, or why there is none.
+    pub fn codec(&self) -> Result<&Codec, SettingsError> {
+        self.codec.as_ref().map_err(Clone::clone)
+    }
+
+    /// One tenant, straight from the table.
+    pub async fn read(
+        &self,
+        database: &Database,
+        source: &SourceName,
+        name: &TenantName,
+    ) -> Result<Option<Tenant>, StoreError> {
+        let row = find(&database.reader(Lane::Report), source.as_str(), &[name.as_str()]).await?.pop();
+        let unreadable = |cause| refused(format!("the tenant {name} cannot be read: {cause}"));
+        row.map(|row| self.decrypt(&row).map_err(unreadable)).transpose()
+    }
+
+    /// The row's tenant, or why it cannot be read.
+    pub(super) fn decrypt(&self, row: &Model) -> Result<Tenant, String> {
+        let codec = self.codec().map_err(|error| error.to_string())?;
+        let key = [row.source.as_bytes(), row.tenant.as_bytes()];
+        let document = codec.decrypt(cell(&key), row.secrets.clone()).map_err(|error| error.to_string())?;
+        Tenant::from_json(&Zeroizing::new(document)).map_err(|error| error.to_string())
+    }
+}
+
+/// The source's first rows whose names sort after `after`.
+pub(super) async fn page(
+    on: &impl ConnectionTrait,
+    source: &str,
+    after: &str,
+    limit: usize,
+) -> Result<Vec<Model>, StoreError> {
+    let query = TENANTS.select(on, "*", Index::Primary).and("source =", Some(source)).and("tenant >", Some(after));
+    query.first("tenant", limit).rows(on).await
+}
+
+/// The first source with tenants whose name sorts after `after`.
+pub(super) async fn next_source(on: &impl ConnectionTrait, after: &str) -> Result<Option<String>, StoreError> {
+    let query = TENANTS.select(on, "source", Index::Primary).and("source >", Some(after));
+    Ok(query.first("source", 1).tuples(on).await?.pop())
+}
+
+/// The rows of those of these tenants that exist.
+pub(super) async fn find(on: &impl ConnectionTrait, source: &str, names: &[&str]) -> Result<Vec<Model>, StoreError> {
+    let mut rows = Vec::new();
+    for list in bulk::in_lists(names).collect::<Vec<_>>() {
+        let query = TENANTS.select(on, "*", Index::Primary).and("source =", Some(source));
+        rows.extend(query.among("tenant", list).rows(on).await?);
+    }
+    Ok(rows)
+}
+
+#[async_trait]
+impl TenantRepository<Transaction> for SqlTenants {
+    async fn save(
+        &self,
+        transaction: &Transaction,
+        source: &SourceName,
+        tenants: &[(TenantName, Tenant)],
+        now: Timestamp,
+    ) -> Result<(), StoreError> {
+        let codec = self.codec().map_err(refused)?;
+        let mut rows = Vec::with_capacity(tenants.len());
+        for (name, tenant) in tenants {
+            let key = [source.as_str().as_bytes(), name.as_str().as_bytes()];
+            let secrets = codec.encrypt(cell(&key), tenant.to_json().expose_secret().as_bytes()).map_err(refused)?;
+            rows.push([
+                (Column::Source, source.as_str().into()),
+                (Column::Tenant, name.as_str().into()),
+                (Column::Secrets, secrets.into()),
+                (Column::DataKey, codec.current_key().0.into()),
+                (Column::UpdatedAt, time(now)),
+            ]);
+        }
+        changes::note(transaction, source, tenants.iter().map(|(name, _)| name), now).await?;
+        bulk::upsert(transaction, rows, 2).await
+    }
+
+    async fn delete(
+        &self,
+        transaction: &Transaction,
+        source: &SourceName,
+        name: &TenantName,
+        now: Timestamp,
+    ) -> Result<bool, StoreError> {
+        changes::note(transaction, source, std::iter::once(name), now).await?;
+        let delete = TENANTS.delete(transaction).and("source =", Some(source.as_str()));
+        Ok(delete.and("tenant =", Some(name.as_str())).execute(transaction).await? > 0)
+    }
+}
+
+fn cell<'a>(row: &'a [&'a [u8]]) -> Cell<'a> {
+    Cell { table: TENANTS.name, column: "secrets", row }
+}
+
+fn refused(cause: impl ToString) -> StoreError {
+    StoreError::new(Failure::Refused, cause.to_string())
+}

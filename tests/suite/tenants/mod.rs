@@ -1,0 +1,9 @@
+//! Tenants.
+
+mod apart;
+mod changes;
+mod commands;
+mod console;
+mod embedded;
+mod floods;
+mod rig;
