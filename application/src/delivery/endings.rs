@@ -5,6 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use hookproof_domain::{
     clock::Timestamp,
     queue::{Attempt, Ending, Lease, Pick, QueueName, Queued},
+    retention::MIN_IDENTITY_RETENTION,
     store::{Failure, StoreError},
 };
 
@@ -73,10 +74,12 @@ impl<Tx: Clone + Send + Sync> Queue<Tx> {
     ) -> Result<Ended, StoreError> {
         let now = self.parts.clock.now();
         let by_lease: Vec<_> = endings.iter().map(|(leased, ending)| (&leased.lease, *ending)).collect();
-        let is_recorded_in_time = |(leased, ending): &(&Leased, &Ending)| {
-            **ending != Ending::Unstarted && leased.queued.state.is_held(&leased.lease, now)
+        let is_guarded = |(leased, ending): &(&Leased, &Ending)| {
+            // An old event that is discarded meanwhile may be cleaned up at once, and its attempts with it.
+            let outlasts_cleanup = now < leased.queued.event.received_at + MIN_IDENTITY_RETENTION / 2;
+            **ending != Ending::Unstarted && leased.queued.state.is_held(&leased.lease, now) && outlasts_cleanup
         };
-        if !endings.iter().all(is_recorded_in_time) {
+        if !endings.iter().all(is_guarded) {
             return self.end_locked(transaction, &by_lease).await;
         }
         let held = endings.iter().map(|(leased, _)| Some(leased.queued.clone())).collect();

@@ -102,10 +102,7 @@ impl<Tx: Clone + Send + Sync> HandlerRunner<Tx> {
         let handled = guarded(self.time_limit, || self.call(transaction.clone(), part)).instrument(span).await;
         let result = match handled {
             Ok(()) if !transactions.is_used(&transaction) => Ok(Some(Ending::Completed)),
-            // If the commit went through after all, the leases are stale and the failure changes nothing.
-            Ok(()) => {
-                self.complete(&transaction, part).await.map(|()| None).map_err(|it| failed("database", &it.message))
-            }
+            Ok(()) => self.complete(&transaction, part).await.map(|()| None).map_err(uncommitted),
             Err(ending) => Err(ending),
         };
         if !matches!(result, Ok(None)) {
@@ -152,4 +149,14 @@ impl<Tx: Clone + Send + Sync> HandlerRunner<Tx> {
 
 fn failed(code: &str, message: &str) -> Ending {
     Ending::Failed(Fault::new(code, message), None)
+}
+
+/// If the commit went through after all, the leases are stale and this changes nothing.
+fn uncommitted(error: StoreError) -> Ending {
+    let fault = Fault::new("database", &error.message);
+    match error.failure {
+        // The handler had done its work, and lost only to a claim or an operator.
+        Failure::Conflict => Ending::Deferred(fault, Duration::ZERO),
+        _ => Ending::Failed(fault, None),
+    }
 }

@@ -3,7 +3,11 @@
 //! It is built on hyper, since reqwest takes a TLS provider only through a feature that makes a host's own
 //! `Client::new()` panic.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{
+    error::Error,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use http_body_util::Full;
@@ -94,13 +98,19 @@ impl Endpoint {
 }
 
 fn tls(url: &Url) -> Result<ClientConfig, Box<dyn Error>> {
+    // Reading the system's certificates takes tens of milliseconds, and there may be thousands of forwards.
+    static WITH_SYSTEM_ROOTS: OnceLock<ClientConfig> = OnceLock::new();
+    let is_https = url.scheme() == "https";
+    if let Some(shared) = WITH_SYSTEM_ROOTS.get().filter(|_| is_https) {
+        return Ok(shared.clone());
+    }
     #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
     let tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .with_safe_default_protocol_versions()?;
-    let tls = match url.scheme() {
-        "https" => tls.with_platform_verifier()?,
+    if !is_https {
         // Plain HTTP must work in an image that has no certificates.
-        _ => tls.with_root_certificates(RootCertStore::empty()),
-    };
-    Ok(tls.with_no_client_auth())
+        return Ok(tls.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
+    }
+    let tls = tls.with_platform_verifier()?.with_no_client_auth();
+    Ok(WITH_SYSTEM_ROOTS.get_or_init(|| tls).clone())
 }

@@ -31,7 +31,7 @@ const BATCHES: &str = "
     signed = '{timestamp}.{body}'
     signature = { from = 'header:X-Recruitment-Signature', separator = ',', prefix = 'v1=', encoding = 'hex' }
     timestamp = { from = 'item:t=' }
-    batch = { items = 'body:events', id = 'body:event_id', type = 'body:type', subject = 'body:subject' }
+    batch = { items = 'body:events.*', id = 'body:event_id', type = 'body:type', subject = 'body:subject' }
     [sources.recruitment]
     scheme = 'lists'
     secrets = [{ env = 'RECRUITMENT_WEBHOOK_SECRET' }]

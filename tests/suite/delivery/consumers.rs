@@ -59,6 +59,19 @@ async fn each_gets_its_types_and_has_its_own_failures_and_retries(db: Database) 
     }
 }
 
+#[tokio::test]
+async fn a_forward_starts_no_more_than_its_rate_allows() {
+    let port = Port::reserve();
+    let (_destination, _) = Destination::recording(&port, |_| 200).await;
+    let settings = Destination::settings(&format!("http://{}", port.address()), "", "per-second = 10");
+    let host = Host::start(&Database::sqlite(), &settings, |builder| builder).await;
+    let started = std::time::Instant::now();
+    host.accept_many(16).await;
+    host.wait_for(16, "status = 'completed' AND attempts = 1").await;
+    // A busy machine can only make it slower.
+    assert!(started.elapsed().as_millis() >= 1490, "{:?}", started.elapsed());
+}
+
 async fn an_extended_lease_stays_good_and_one_that_ran_out_is_stale(db: Database) {
     let host = Host::pulled(&db, "consumers.stats = {}").await;
     host.accept_many(2).await;
