@@ -110,7 +110,7 @@ mod tests {
         assert!(message.starts_with(r"outcome: `bad\u{1b}` is not accepted; use OK, DUPLICATE, "), "{message}");
         assert_eq!(
             parse(&[("colour", "red")]).unwrap_err(),
-            "colour: no such filter; use source, outcome, event_id, delivery_id, trace_id, since or until"
+            "colour: no such filter; use source, tenant, outcome, event_id, delivery_id, trace_id, since or until"
         );
         assert_eq!(parse(&[("source", "a"), ("source", "b")]).unwrap_err(), "source: given more than once");
         assert!(parse(&[("event-id", "")]).unwrap_err().starts_with("event_id: the value is empty"));
