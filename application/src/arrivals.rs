@@ -18,8 +18,16 @@ type Signals = HashMap<ConsumerName, watch::Sender<()>>;
 impl Arrivals {
     /// Signals for the consumers of these sources.
     pub fn new(sources: &Sources) -> Self {
+        Self(Arc::default()).carried_to(sources)
+    }
+
+    /// The same after a reload. A queue that stays keeps its signal, and so whoever watches it.
+    pub fn carried_to(&self, sources: &Sources) -> Self {
+        let signal = |source: &Source, consumer: &ConsumerName| {
+            self.signal(&QueueName::new(&source.name, consumer)).cloned().unwrap_or_default()
+        };
         let signals =
-            |source: &Source| source.consumers.iter().map(|it| (it.name.clone(), Default::default())).collect();
+            |source: &Source| source.consumers.iter().map(|it| (it.name.clone(), signal(source, &it.name))).collect();
         Self(Arc::new(sources.iter().map(|source| (source.name.clone(), signals(source))).collect()))
     }
 

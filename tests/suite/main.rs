@@ -14,6 +14,7 @@ mod layers;
 mod observability;
 mod operations;
 mod receiving;
+mod reload;
 mod schemes;
 mod settings;
 mod tenants;

@@ -16,16 +16,19 @@ pub(super) const AFTER_A_FAILURE: Duration = Duration::from_secs(1);
 
 impl<Tx: Clone + Send + Sync> Queue<Tx> {
     /// Keeps waking the consumers that have work, and taking back the leases that have run out. It never returns.
-    pub async fn dispatch(self: Arc<Self>) {
+    ///
+    /// `current` gives the queues under the settings that are in force.
+    pub async fn dispatch(current: impl Fn() -> Arc<Self>) {
         loop {
-            let Ok(due) = self.due(None).await else {
+            let queues = current();
+            let Ok(due) = queues.due(None).await else {
                 sleep(AFTER_A_FAILURE).await;
                 continue;
             };
             // A queue that fails holds up no other: nothing else wakes workers.
             for due in due {
-                if let Ok(queue) = self.make_ready(due).await {
-                    self.parts.arrivals.wake(&queue);
+                if let Ok(queue) = queues.make_ready(due).await {
+                    queues.parts.arrivals.wake(&queue);
                 }
             }
             sleep(POLL).await;

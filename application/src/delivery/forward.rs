@@ -21,7 +21,7 @@ use super::{
 pub struct Forwarder {
     destination: Arc<dyn Destination>,
     clock: Arc<dyn Clock>,
-    health: Mutex<Health>,
+    health: Arc<Mutex<Health>>,
 }
 
 #[derive(Default)]
@@ -46,7 +46,12 @@ const LONGEST_WAIT: Duration = Duration::from_hours(1);
 impl Forwarder {
     /// A forwarder that takes the destination to be up.
     pub fn new(destination: Arc<dyn Destination>, clock: Arc<dyn Clock>) -> Self {
-        Self { destination, clock, health: Mutex::default() }
+        Self { destination, clock, health: Arc::default() }
+    }
+
+    /// A forwarder that reaches the same destination in another way, and shares what this one knows of it.
+    pub fn carried_to(&self, destination: Arc<dyn Destination>) -> Self {
+        Self { destination, clock: self.clock.clone(), health: self.health.clone() }
     }
 
     async fn forward(&self, delivery: &Delivery) -> Ending {

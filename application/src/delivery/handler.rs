@@ -33,7 +33,7 @@ pub struct HandlerRunner<Tx> {
     /// The queues.
     pub queue: Arc<Queue<Tx>>,
     /// The consumer's handlers.
-    pub handlers: Handlers<Tx>,
+    pub handlers: Arc<Handlers<Tx>>,
     /// How long a handler may take.
     pub time_limit: Duration,
 }
@@ -54,7 +54,7 @@ where
 #[async_trait]
 impl<Tx: Clone + Send + Sync> Outlet for HandlerRunner<Tx> {
     fn batch_size(&self) -> usize {
-        match self.handlers {
+        match *self.handlers {
             Handlers::OneByOne(_) => 1,
             Handlers::Many(most, _) => most,
         }
@@ -113,7 +113,7 @@ impl<Tx: Clone + Send + Sync> HandlerRunner<Tx> {
 
     async fn call(&self, transaction: Tx, part: &[Claimed]) -> Result<(), Ending> {
         let first = &part[0].delivery;
-        match &self.handlers {
+        match &*self.handlers {
             Handlers::Many(_, handler) => {
                 handler(transaction, part.iter().map(|it| it.delivery.clone()).collect()).await
             }

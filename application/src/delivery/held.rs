@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use hookproof_domain::{queue::Ending, store::StoreError};
-use tokio::{task::JoinSet, time::Instant};
+use tokio::{sync::watch, task::JoinSet, time::Instant};
 
 use super::{budget::Share, claim::Claimed, queue::Leased, rate::Rate, window::Window};
 
@@ -16,6 +16,8 @@ pub(super) struct Held {
     pub(super) window: Window,
     pub(super) share: Share,
     pub(super) rate: Option<Rate>,
+    /// How many attempts that began under earlier settings are still running.
+    pub(super) earlier: watch::Receiver<usize>,
     /// Whether the latest claim brought an event that must run alone. Nothing more is claimed until it has.
     isolating: bool,
 }
@@ -34,7 +36,7 @@ pub(super) enum Progress {
 const UNSAVED: usize = 1024;
 
 impl Held {
-    pub(super) fn new(share: Share, rate: Option<Rate>) -> Self {
+    pub(super) fn new(share: Share, rate: Option<Rate>, earlier: watch::Receiver<usize>) -> Self {
         Self {
             claiming: JoinSet::new(),
             waiting: VecDeque::new(),
@@ -44,6 +46,7 @@ impl Held {
             window: Window::default(),
             share,
             rate,
+            earlier,
             isolating: false,
         }
     }
@@ -66,6 +69,11 @@ impl Held {
             Some(_) = self.saving.join_next() => Progress::Moved,
             else => std::future::pending().await,
         }
+    }
+
+    /// How many of the consumer's slots are taken.
+    pub(super) fn busy(&self) -> usize {
+        self.running.len() + *self.earlier.borrow()
     }
 
     pub(super) fn is_empty(&self) -> bool {

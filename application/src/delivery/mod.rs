@@ -15,6 +15,7 @@ mod outlet;
 mod pull;
 mod queue;
 mod rate;
+mod shifts;
 mod store;
 mod suspects;
 mod window;

@@ -18,6 +18,11 @@ impl Rate {
         Self { per_second, next: Instant::now() }
     }
 
+    /// Another rate after a reload, which begins when this one would have let the next attempt start.
+    pub(super) fn carried_to(&self, per_second: NonZeroU32) -> Self {
+        Self { per_second, next: self.next }
+    }
+
     /// When the next attempt may start.
     pub(super) fn next(&self) -> Instant {
         self.next

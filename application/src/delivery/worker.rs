@@ -1,6 +1,6 @@
 //! Feeding one queue's events to its outlet in this process.
 
-use std::{mem, num::NonZeroU32, pin::pin, sync::Arc, time::Duration};
+use std::{mem, num::NonZeroU32, sync::Arc, time::Duration};
 
 use futures_util::future::OptionFuture;
 use hookproof_domain::queue::{Ending, Fault, QueueName};
@@ -17,7 +17,6 @@ use super::{
     held::{Finished, Held, Progress},
     outlet::{Flow, Outlet, START_WITHIN, lease_for},
     queue::{Leased, Queue},
-    rate::Rate,
 };
 
 /// Claims, runs and ends a queue's events. The three overlap, and attempts that end together share a transaction.
@@ -40,25 +39,10 @@ pub struct Worker<Tx> {
     pub time_limit: Duration,
 }
 
-/// How long attempts may go on once the instance stops.
-const GRACE: Duration = Duration::from_secs(15);
-
 impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
-    /// Works until `stop` is cancelled, and then until every event that it holds is finished or given back.
-    ///
-    /// It hears of the work that is there already, so make the future before the dispatcher starts.
-    pub fn run(self: Arc<Self>, stop: CancellationToken) -> impl Future<Output = ()> {
-        let arrivals = self.queue.parts.arrivals.watch(&self.name);
-        async move {
-            let Some(arrivals) = arrivals else { return };
-            let mut held = Held::new(self.budget.share(), self.per_second.map(Rate::new));
-            let abandon = CancellationToken::new();
-            stop.run_until_cancelled(self.work(&mut held, arrivals, &abandon)).await;
-            self.wind_down(&mut held, &abandon).await;
-        }
-    }
-
-    async fn work(&self, held: &mut Held, mut arrivals: watch::Receiver<()>, abandon: &CancellationToken) {
+    /// It never returns, and is safe to cancel. `abandon` cuts its attempts off.
+    pub(super) async fn work(&self, held: &mut Held, arrivals: &mut watch::Receiver<()>, abandon: &CancellationToken) {
+        let mut earlier = held.earlier.clone();
         // From when it may claim; `None` until it is woken.
         let mut next_claim = None;
         loop {
@@ -83,22 +67,8 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
                     Progress::ClaimFailed => next_claim = Some(Instant::now() + AFTER_A_FAILURE),
                 },
                 Ok(()) = arrivals.changed(), if !is_claiming => next_claim = Some(now),
+                Ok(()) = earlier.changed() => {}
                 Some(()) = OptionFuture::from(wake_at.map(sleep_until)) => {}
-            }
-        }
-    }
-
-    async fn wind_down(&self, held: &mut Held, abandon: &CancellationToken) {
-        let mut grace = pin!(sleep(GRACE));
-        loop {
-            held.give_back(|_| true);
-            self.save(held);
-            if held.is_empty() {
-                return;
-            }
-            tokio::select! {
-                _ = held.progress() => {}
-                () = &mut grace, if !abandon.is_cancelled() => abandon.cancel(),
             }
         }
     }
@@ -111,7 +81,7 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
             if held.spaced_until().is_some() {
                 return;
             }
-            let batch = held.next_batch(self.outlet.batch_size(), held.running.len() < self.concurrency);
+            let batch = held.next_batch(self.outlet.batch_size(), held.busy() < self.concurrency);
             if batch.is_empty() {
                 return;
             }
@@ -125,7 +95,7 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
     }
 
     /// Writes the endings that have gathered, unless a write is under way.
-    fn save(&self, held: &mut Held) {
+    pub(super) fn save(&self, held: &mut Held) {
         if held.saving.is_empty() && !held.ended.is_empty() {
             let give_up_at = Instant::now() + lease_for(self.time_limit);
             held.saving.spawn(save(self.queue.clone(), mem::take(&mut held.ended), give_up_at));
@@ -160,8 +130,8 @@ impl<Tx: Clone + Send + Sync + 'static> Worker<Tx> {
 
     /// How many untried events to claim, and failing those, how many of the events that have been due longest.
     fn room(&self, held: &mut Held, flow: Flow) -> [usize; 2] {
-        let free = self.concurrency - held.running.len();
-        let free_of_half = self.concurrency.div_ceil(2).saturating_sub(held.running.len());
+        let free = self.concurrency.saturating_sub(held.busy());
+        let free_of_half = self.concurrency.div_ceil(2).saturating_sub(held.busy());
         match flow {
             Flow::Free => [0, held.window.room(free * self.outlet.batch_size(), held.waiting.len(), Instant::now())],
             _ if !held.waiting.is_empty() => [0, 0],

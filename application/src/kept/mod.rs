@@ -5,58 +5,37 @@
 
 mod claims;
 mod ledger;
+mod rooms;
 mod sifting;
 mod trimmer;
 mod walk;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use hookproof_domain::{
-    clock::Clock,
-    kept_rejection::{KeptRejection, KeptRejectionRepository},
+    kept_rejection::KeptRejection,
     request::WebhookRequest,
     source::{Source, Sources},
-    store::Transactions,
     verification::Verification,
 };
-use parking_lot::Mutex;
-use tokio::{runtime::Handle, sync::Semaphore};
 
-use self::ledger::Ledger;
-pub(crate) use self::{sifting::Sifter, walk::KeptWalk};
+pub(crate) use self::{rooms::Rooms, sifting::Sifter, walk::KeptWalk};
 
-/// Decides which refused requests are kept, and keeps the rooms within their size.
+/// Decides which refused requests are kept, and finds them a place.
 pub(crate) struct Keeper<Tx> {
-    transactions: Arc<dyn Transactions<Tx>>,
-    repository: Arc<dyn KeptRejectionRepository<Tx>>,
-    clock: Arc<dyn Clock>,
+    rooms: Arc<Rooms<Tx>>,
     keeps_unknown: bool,
-    ledgers: Mutex<HashMap<String, Arc<Ledger>>>,
-    /// Junk for many sources at once must not take the consumers' connections.
-    turns: Semaphore,
-    runtime: Handle,
 }
 
-const TRIMMERS_AT_ONCE: usize = 2;
-
 impl<Tx: Clone + Send + Sync + 'static> Keeper<Tx> {
-    /// Its trimmers run on the current runtime, and end with it.
-    pub(crate) fn new(
-        sources: &Sources,
-        transactions: Arc<dyn Transactions<Tx>>,
-        repository: Arc<dyn KeptRejectionRepository<Tx>>,
-        clock: Arc<dyn Clock>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            transactions,
-            repository,
-            clock,
-            // A request to an unknown name may have been meant for the source that wants none kept.
-            keeps_unknown: sources.iter().all(|source| source.keep_rejections),
-            ledgers: Mutex::default(),
-            turns: Semaphore::new(TRIMMERS_AT_ONCE),
-            runtime: Handle::current(),
-        })
+    pub(crate) fn new(sources: &Sources, rooms: Arc<Rooms<Tx>>) -> Self {
+        // A request to an unknown name may have been meant for the source that wants none kept.
+        Self { rooms, keeps_unknown: sources.iter().all(|source| source.keep_rejections) }
+    }
+
+    /// The keeper after a reload, with the same rooms.
+    pub(crate) fn carried_to(&self, sources: &Sources) -> Self {
+        Self::new(sources, self.rooms.clone())
     }
 
     /// Whether requests to this source are kept; `None` stands for the unknown ones.
@@ -78,20 +57,9 @@ impl<Tx: Clone + Send + Sync + 'static> Keeper<Tx> {
     }
 
     /// Finds the candidate a place in its room. Whoever writes it holds the result until the transaction has ended.
-    pub(crate) async fn admit(self: &Arc<Self>, candidate: KeptRejection) -> Option<Arc<KeptRejection>> {
-        let ledger = self.ledger(candidate.room());
+    pub(crate) async fn admit(&self, candidate: KeptRejection) -> Option<Arc<KeptRejection>> {
+        let ledger = self.rooms.ledger(candidate.room());
         ledger.first_reading().await;
         ledger.admit(candidate)
-    }
-
-    fn ledger(self: &Arc<Self>, room: &str) -> Arc<Ledger> {
-        let mut ledgers = self.ledgers.lock();
-        if let Some(ledger) = ledgers.get(room) {
-            return ledger.clone();
-        }
-        let ledger = Arc::new(Ledger::new());
-        ledgers.insert(room.into(), ledger.clone());
-        self.runtime.spawn(trimmer::run(Arc::downgrade(self), room.into(), ledger.clone()));
-        ledger
     }
 }

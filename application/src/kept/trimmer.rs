@@ -13,7 +13,7 @@ use hookproof_domain::{
 };
 use tokio::time::{Instant, timeout};
 
-use super::{Keeper, ledger::Ledger};
+use super::{Rooms, ledger::Ledger};
 use crate::{batches::batches, transact::transact};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
@@ -21,13 +21,27 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// A pause is this many times as long as the reading before it, so that a full room costs the database little.
 const PAUSE_PER_READING: u32 = 10;
 
-/// Tends the room until no more rejections arrive for it, or the keeper is gone.
-pub(super) async fn run<Tx: Clone + Send + Sync>(keeper: Weak<Keeper<Tx>>, name: String, ledger: Arc<Ledger>) {
-    while let Some(tending) = keeper.upgrade() {
+impl<Tx: Clone + Send + Sync + 'static> Rooms<Tx> {
+    /// The room's ledger. A new one gets its trimmer.
+    pub(super) fn ledger(self: &Arc<Self>, room: &str) -> Arc<Ledger> {
+        let mut ledgers = self.ledgers.lock();
+        if let Some(ledger) = ledgers.get(room) {
+            return ledger.clone();
+        }
+        let ledger = Arc::new(Ledger::new());
+        ledgers.insert(room.into(), ledger.clone());
+        self.runtime.spawn(run(Arc::downgrade(self), room.into(), ledger.clone()));
+        ledger
+    }
+}
+
+/// Tends the room until no more rejections arrive for it, or the rooms are gone.
+async fn run<Tx: Clone + Send + Sync>(rooms: Weak<Rooms<Tx>>, name: String, ledger: Arc<Ledger>) {
+    while let Some(tending) = rooms.upgrade() {
         let pause = tending.tend(&name, &ledger).await.unwrap_or_else(|error| pause_after(&error, &name));
         drop(tending);
         _ = timeout(pause, ledger.urgent.notified()).await;
-        if keeper.upgrade().is_some_and(|keeper| keeper.close_if_idle(&name, &ledger)) {
+        if rooms.upgrade().is_some_and(|rooms| rooms.close_if_idle(&name, &ledger)) {
             return;
         }
     }
@@ -42,7 +56,7 @@ fn pause_after(error: &StoreError, source: &str) -> Duration {
     LONGEST_PAUSE
 }
 
-impl<Tx: Clone + Send + Sync> Keeper<Tx> {
+impl<Tx: Clone + Send + Sync> Rooms<Tx> {
     /// Returns how long to pause.
     async fn tend(&self, name: &str, ledger: &Ledger) -> Result<Duration, StoreError> {
         let _turn = self.turns.acquire().await;

@@ -1,6 +1,6 @@
 //! Keeps strangers from filling the disk with receipts.
 
-use std::{collections::HashMap, num::NonZeroU32, time::Duration};
+use std::{collections::HashMap, num::NonZeroU32, sync::Arc, time::Duration};
 
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use hookproof_domain::{
@@ -18,7 +18,10 @@ pub struct FloodLimit {
 }
 
 /// The allowances of each source, and of all unknown ones together.
-pub struct FloodGate(HashMap<String, Allowances>);
+pub struct FloodGate {
+    limit: FloodLimit,
+    sources: HashMap<String, Arc<Allowances>>,
+}
 
 /// They are apart, so that strangers cannot crowd a sender's duplicates out of their receipts.
 struct Allowances {
@@ -40,13 +43,19 @@ const PORTIONS: u32 = 100;
 impl FloodGate {
     /// Full allowances for these sources.
     pub fn new(sources: &Sources, limit: FloodLimit) -> Self {
-        let full = || Allowances { well_signed: Allowance::new(limit), others: Allowance::new(limit) };
+        Self { limit, sources: HashMap::new() }.carried_to(sources, limit)
+    }
+
+    /// The allowances after a reload. What a source has spent stays spent, unless the limit is another.
+    pub fn carried_to(&self, sources: &Sources, limit: FloodLimit) -> Self {
+        let full = || Arc::new(Allowances { well_signed: Allowance::new(limit), others: Allowance::new(limit) });
+        let own = |name| self.sources.get(name).filter(|_| limit == self.limit).cloned().unwrap_or_else(full);
         let names = sources.iter().map(|source| source.name.as_str()).chain([SourceName::UNKNOWN]);
-        Self(names.map(|name| (name.to_owned(), full())).collect())
+        Self { limit, sources: names.map(|name| (name.to_owned(), own(name))).collect() }
     }
 
     fn allowance(&self, receipt: &Receipt) -> Option<&Allowance> {
-        let own = self.0.get(receipt.bounded_source())?;
+        let own = self.sources.get(receipt.bounded_source())?;
         Some(if receipt.is_well_signed() { &own.well_signed } else { &own.others })
     }
 }

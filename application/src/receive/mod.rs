@@ -34,13 +34,13 @@ pub use self::{
     writer::ReceiveParts,
 };
 use self::{groups::Groups, log::Attempted, writer::Writer};
-use crate::kept::Keeper;
+use crate::kept::{Keeper, Rooms};
 
 /// Receives webhooks. Requests that wait together share one transaction, and each is answered after its commit.
 pub struct ReceiveWebhookUseCase<Tx> {
     writer: Arc<Writer<Tx>>,
     groups: Arc<Groups<Tx>>,
-    keeper: Arc<Keeper<Tx>>,
+    keeper: Keeper<Tx>,
     runtime: Handle,
     /// The requests that are in line, being written or being handled inline.
     unfinished: TaskTracker,
@@ -49,10 +49,17 @@ pub struct ReceiveWebhookUseCase<Tx> {
 impl<Tx: Clone + Send + Sync + 'static> ReceiveWebhookUseCase<Tx> {
     /// Writes on the current runtime, which must outlive the HTTP workers.
     pub fn start(parts: ReceiveParts<Tx>) -> Self {
-        let kept = parts.recorder.kept.clone();
-        let keeper = Keeper::new(&parts.sources, parts.transactions.clone(), kept, parts.clock.clone());
+        let rooms = Rooms::new(parts.transactions.clone(), parts.recorder.kept.clone(), parts.clock.clone());
+        Self::new(Keeper::new(&parts.sources, rooms), TaskTracker::new(), parts)
+    }
+
+    /// The use case after a reload. It fills the same rooms, and [drains](Self::drain) this one's requests too.
+    pub fn carried_to(&self, parts: ReceiveParts<Tx>) -> Self {
+        Self::new(self.keeper.carried_to(&parts.sources), self.unfinished.clone(), parts)
+    }
+
+    fn new(keeper: Keeper<Tx>, unfinished: TaskTracker, parts: ReceiveParts<Tx>) -> Self {
         let writer = Arc::new(Writer::new(parts));
-        let unfinished = TaskTracker::new();
         let groups = Groups::new(writer.clone(), unfinished.clone());
         Self { writer, groups, keeper, runtime: Handle::current(), unfinished }
     }

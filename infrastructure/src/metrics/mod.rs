@@ -5,13 +5,14 @@ mod open_label;
 mod scraper;
 mod series;
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use hookproof_application::telemetry::{AttemptMeasures, Metrics};
 use hookproof_domain::{
     receipt::Outcome,
     source::{SourceName, Sources},
 };
+use parking_lot::Mutex;
 use prometheus_client::{encoding::text, registry::Registry};
 
 pub use self::scraper::MetricsScraper;
@@ -23,9 +24,17 @@ const MAX_SOURCES_AT_ZERO: usize = 100;
 
 /// The metrics of one instance, in a registry of their own.
 pub struct PrometheusMetrics {
-    registry: Registry,
+    lasting: Arc<Lasting>,
     starts_at_zero: bool,
-    sources: HashMap<SourceName, SourceSeries>,
+    sources: HashMap<SourceName, Arc<SourceSeries>>,
+}
+
+/// What a reload leaves as it is.
+struct Lasting {
+    registry: Registry,
+    families: Families,
+    /// Every source that was ever configured, so that one which comes back gets no second set of label values.
+    sources: Mutex<HashMap<SourceName, Arc<SourceSeries>>>,
     strangers: RequestSeries,
 }
 
@@ -33,26 +42,37 @@ impl PrometheusMetrics {
     /// Starts every series at zero, unless the sources are many: `increase` cannot see a series' first value.
     pub fn new(sources: &Sources) -> Self {
         let mut registry = Registry::with_prefix(PREFIX);
-        let starts_at_zero = sources.iter().count() <= MAX_SOURCES_AT_ZERO;
-        let families = Families::register(&mut registry, starts_at_zero);
-        let series = |name: &SourceName| (name.clone(), SourceSeries::new(&families, name.as_str()));
-        Self {
-            registry,
-            starts_at_zero,
-            sources: sources.iter().map(|source| series(&source.name)).collect(),
-            strangers: RequestSeries::new(&families, SourceName::UNKNOWN, &[Outcome::UnknownSource]),
-        }
+        let families = Families::register(&mut registry, starts_at_zero(sources));
+        let strangers = RequestSeries::new(&families, SourceName::UNKNOWN, &[Outcome::UnknownSource]);
+        Self::of(Arc::new(Lasting { registry, families, sources: Mutex::default(), strangers }), sources)
+    }
+
+    /// The metrics after a reload: every count goes on, and new sources get their series.
+    pub fn carried_to(&self, sources: &Sources) -> Self {
+        Self::of(self.lasting.clone(), sources)
+    }
+
+    fn of(lasting: Arc<Lasting>, sources: &Sources) -> Self {
+        let starts_at_zero = starts_at_zero(sources);
+        let mut families = lasting.families.clone();
+        families.starts_at_zero = starts_at_zero;
+        let series = |name: &SourceName| {
+            let new = || Arc::new(SourceSeries::new(&families, name.as_str()));
+            (name.clone(), lasting.sources.lock().entry(name.clone()).or_insert_with(new).clone())
+        };
+        let sources = sources.iter().map(|source| series(&source.name)).collect();
+        Self { lasting, starts_at_zero, sources }
     }
 
     /// What this instance has counted, as OpenMetrics text.
     pub fn render(&self) -> String {
-        encode(&[&self.registry])
+        encode(&[&self.lasting.registry])
     }
 }
 
 impl Metrics for PrometheusMetrics {
     fn request(&self, source: &str, outcome: Option<Outcome>, took: Duration) {
-        self.sources.get(source).map_or(&self.strangers, |series| &series.requests).count(outcome, took);
+        self.sources.get(source).map_or(&self.lasting.strangers, |series| &series.requests).count(outcome, took);
     }
 
     fn event(&self, source: &str, event_type: Option<&str>) {
@@ -66,6 +86,10 @@ impl Metrics for PrometheusMetrics {
             series.count_attempt(attempt);
         }
     }
+}
+
+fn starts_at_zero(sources: &Sources) -> bool {
+    sources.iter().count() <= MAX_SOURCES_AT_ZERO
 }
 
 fn encode(registries: &[&Registry]) -> String {

@@ -37,6 +37,6 @@ impl MetricsScraper {
             let cleaned = ConstGauge::new(last_cleanup.map_or(0, |at| at.timestamp()));
             gauges.register("last_cleanup_timestamp_seconds", "When the last successful cleanup began, or 0", cleaned);
         }
-        encode(&[&self.metrics.registry, &gauges])
+        encode(&[&self.metrics.lasting.registry, &gauges])
     }
 }

@@ -17,8 +17,9 @@ pub(super) type BySource<Metric> = Family<[(&'static str, String); 1], Metric>;
 /// A series, which a scrape shows once it has been touched.
 type Series<Metric> = LazyLock<Metric, Box<dyn FnOnce() -> Metric + Send>>;
 
+#[derive(Clone)]
 pub(super) struct Families {
-    starts_at_zero: bool,
+    pub(super) starts_at_zero: bool,
     requests: Counters,
     events: Counters,
     attempts: Counters,

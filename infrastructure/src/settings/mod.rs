@@ -14,6 +14,7 @@ mod misspelt;
 mod node;
 mod overrides;
 mod policy;
+mod restart;
 mod schemes;
 mod secret;
 mod server;

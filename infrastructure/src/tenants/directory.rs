@@ -24,7 +24,11 @@ use super::{
     store::{self, SqlTenants},
 };
 use crate::{
-    database::Database,
+    database::{
+        Database,
+        sql::{Index, TENANTS},
+    },
+    encryption::KeyId,
     entity::{tenant::Model, unreadable},
 };
 
@@ -81,6 +85,14 @@ impl TenantDirectory {
         self.shared.until(|progress| progress.complete_until.is_some() || progress.failure.is_some()).await;
         let progress = self.shared.progress.borrow();
         progress.failure.clone().filter(|_| progress.complete_until.is_none()).map_or(Ok(()), Err)
+    }
+
+    /// Whether any tenant is stored under this key.
+    pub async fn needs_key(&self, key: KeyId) -> Result<bool, StoreError> {
+        let on = self.database.reader(Lane::Report);
+        let query = TENANTS.select(&on, "*", Index::Primary).and("data_key =", Some(key.0));
+        let found: Vec<Model> = query.first("source", 1).rows(&on).await?;
+        Ok(!found.is_empty())
     }
 
     async fn wait_until_recent(&self) -> Result<(), GatewayError> {

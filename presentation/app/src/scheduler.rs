@@ -12,7 +12,7 @@ use hookproof_infrastructure::{
     settings::{CleanupSchedule, Settings},
     tenants::TenantDirectory,
 };
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
 use tokio_util::sync::CancellationToken;
 
@@ -65,38 +65,60 @@ impl WebhookNonceCleanupScheduler {
 
     /// Works until `stop` is cancelled. A run that this cuts short is taken up again at the next start.
     pub async fn run(self, stop: CancellationToken) {
-        if let Err(error) = self.try_run(&stop).await {
+        let only = watch::Sender::new(Arc::new(self));
+        Self::follow(only.subscribe(), stop).await;
+    }
+
+    /// The same for the latest of `schedulers`. A run that is under way when the next one comes goes on to its end.
+    pub async fn follow(schedulers: watch::Receiver<Arc<Self>>, stop: CancellationToken) {
+        if let Err(error) = Self::try_follow(schedulers, &stop).await {
             tracing::error!(%error, "the cleanup scheduler failed");
         }
     }
 
-    async fn try_run(&self, stop: &CancellationToken) -> Result<(), JobSchedulerError> {
+    async fn try_follow(
+        schedulers: watch::Receiver<Arc<Self>>,
+        stop: &CancellationToken,
+    ) -> Result<(), JobSchedulerError> {
         let mut jobs = JobScheduler::new().await?;
         jobs.start().await?;
-        let ended = stop.run_until_cancelled(self.keep_schedule(&jobs)).await;
+        let ended = stop.run_until_cancelled(Self::keep_schedule(schedulers, &jobs)).await;
         jobs.shutdown().await?;
         ended.unwrap_or(Ok(()))
     }
 
-    async fn keep_schedule(&self, jobs: &JobScheduler) -> Result<(), JobSchedulerError> {
+    async fn keep_schedule(
+        mut schedulers: watch::Receiver<Arc<Self>>,
+        jobs: &JobScheduler,
+    ) -> Result<(), JobSchedulerError> {
         loop {
-            let now = self.clock.now();
-            let retry = match self.cleanup.execute_if(|last| self.schedule.is_due(last, now)).await {
-                Ok(CleanupOutcome::Done(_) | CleanupOutcome::NotDue) => None,
-                Ok(CleanupOutcome::Busy) => Some(now + RETRY_AFTER),
-                Err(error) => {
-                    tracing::error!(%error, "cleanup failed");
-                    Some(self.clock.now() + RETRY_AFTER)
-                }
-            };
-            let Some(next) = self.schedule.next_after(now).into_iter().chain(retry).min() else { return Ok(()) };
-            // Jobs count whole seconds, so one more keeps this from waking early.
-            let wait = (next - self.clock.now()).to_std().unwrap_or_default() + Duration::from_secs(1);
+            let scheduler = schedulers.borrow_and_update().clone();
+            let Some(wait) = scheduler.run_if_due().await else { return Ok(()) };
             let fired = Arc::new(Notify::new());
             let alarm = fired.clone();
-            jobs.add(Job::new_one_shot(wait, move |_, _| alarm.notify_one())?).await?;
-            // Jobs go by the wall clock, which can be set back. Waking for nothing is harmless.
-            let _ = tokio::time::timeout(wait + RETRY_AFTER, fired.notified()).await;
+            let job = jobs.add(Job::new_one_shot(wait, move |_, _| alarm.notify_one())?).await?;
+            tokio::select! {
+                // Jobs go by the wall clock, which can be set back. Waking for nothing is harmless.
+                _ = tokio::time::timeout(wait + RETRY_AFTER, fired.notified()) => {}
+                // It fails only for a job that has just fired, and is gone already.
+                Ok(()) = schedulers.changed() => drop(jobs.remove(&job).await),
+            }
         }
+    }
+
+    /// Returns the wait before the next run, if one will come.
+    async fn run_if_due(&self) -> Option<Duration> {
+        let now = self.clock.now();
+        let retry = match self.cleanup.execute_if(|last| self.schedule.is_due(last, now)).await {
+            Ok(CleanupOutcome::Done(_) | CleanupOutcome::NotDue) => None,
+            Ok(CleanupOutcome::Busy) => Some(now + RETRY_AFTER),
+            Err(error) => {
+                tracing::error!(%error, "cleanup failed");
+                Some(self.clock.now() + RETRY_AFTER)
+            }
+        };
+        let next = self.schedule.next_after(now).into_iter().chain(retry).min()?;
+        // Jobs count whole seconds, so one more keeps this from waking early.
+        Some((next - self.clock.now()).to_std().unwrap_or_default() + Duration::from_secs(1))
     }
 }

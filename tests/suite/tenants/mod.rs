@@ -6,4 +6,4 @@ mod commands;
 mod console;
 mod embedded;
 mod floods;
-mod rig;
+pub mod rig;

@@ -32,11 +32,11 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
     let database = &hookproof.services().database;
     let state = schema_state(database, &url).await?;
-    let mut warnings = secret_warnings(hookproof.services()).await?;
+    let mut warnings = secret_warnings(&hookproof.services()).await?;
     warnings.extend(order_warnings(settings));
     warnings.extend(database.preflight(&settings.sources).await?);
     if state == UP_TO_DATE {
-        warnings.extend(operations::wire(hookproof.services()).stranded().await?.iter().map(ToString::to_string));
+        warnings.extend(operations::wire(&hookproof.services()).stranded().await?.iter().map(ToString::to_string));
     }
     database.close().await;
 

@@ -23,6 +23,6 @@ impl Hookproof {
     where
         B: Body<Data = Bytes, Error: Send> + Send + 'static,
     {
-        self.services().intake.clone().answer(request, peer).await
+        self.intake().answer(request, peer).await
     }
 }

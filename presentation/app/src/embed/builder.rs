@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use arc_swap::ArcSwap;
 use hookproof_domain::{
     clock::{Clock, SystemClock},
     consumer::ConsumerName,
@@ -11,20 +12,16 @@ use hookproof_domain::{
 };
 use hookproof_infrastructure::{
     database::{Database, SetupError, Transaction},
-    encryption::Codec,
-    gateway::{SettingsPolicyGateway, SettingsSecretGateway},
     settings::Settings,
 };
 use serde::de::DeserializeOwned;
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Error, HandlerError, Handlers, Hookproof, Parts,
-    consumers::{Consumers, Registered},
-    routes,
+    Error, HandlerError, Handlers, Hookproof, Parts, generation::Generation, host::Host, registered::Registered,
     time_limited::TimeLimited,
 };
-use crate::services::{Gateways, Services};
 
 /// A receiver in the making; see [`Hookproof::builder`].
 #[must_use = "call `build`"]
@@ -154,22 +151,13 @@ impl Builder {
     /// Database work runs on the runtime that calls this, so call it in `main` and not in an actix worker.
     pub fn build(self) -> Result<Hookproof, Error> {
         let Self { database, settings, secrets, tenants, policy, clock, registered } = self;
-        let codec = Ok(Codec::new(&settings)?);
-        let secrets = match secrets {
-            Some(gateway) => gateway,
-            None => Arc::new(SettingsSecretGateway::new(&settings)?),
-        };
-        let policy = policy.unwrap_or_else(|| Arc::new(SettingsPolicyGateway::new(&settings)));
-        let services =
-            Arc::new(Services::new(settings, database?, Gateways { secrets, tenants, codec, policy, clock }));
-        if services.tenants_in_use().is_some() {
-            services.gateways.tenant_store().codec()?;
-        }
-        let stop = CancellationToken::new();
-        let time_limit = registered.time_limit;
-        let consumers = Consumers::wire(&services, registered, stop.clone())?;
-        let admin = routes::admin(&services, consumers.pull.clone())?;
-        Ok(Hookproof(Arc::new(Parts { services, consumers, admin, time_limit, stop })))
+        let database = database?;
+        let handlers = registered.checked(&settings, &database)?;
+        let runtime = Handle::current();
+        let host = Host { secrets, tenants, policy, clock, handlers, runtime, stop: CancellationToken::new() };
+        let first = Generation::first(&host, host.check(settings)?, database);
+        let current = ArcSwap::from_pointee(first);
+        Ok(Hookproof(Arc::new(Parts { host, current, background: Default::default(), reloading: Default::default() })))
     }
 
     pub(super) fn new(database: Result<Database, SetupError>, settings: Settings) -> Self {

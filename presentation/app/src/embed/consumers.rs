@@ -1,53 +1,32 @@
 //! Where each consumer's events go.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
 use hookproof_application::delivery::{Budget, Forwarder, HandlerRunner, Outlet, PullEventsUseCase, Worker};
 use hookproof_domain::{consumer::ConsumerName, queue::QueueName, source::SourceName};
 use hookproof_infrastructure::{database::Transaction, forward::HttpDestination, settings::Settings};
-use sea_orm::DbBackend;
-use tokio_util::sync::CancellationToken;
 
-use super::{Error, Handlers};
+use super::{generation::Generation, host::Host};
 use crate::services::Services;
-
-/// The handlers that a host has registered, by source and consumer, and their limits.
-pub(super) struct Registered {
-    pub(super) handlers: BTreeMap<(String, String), Handlers>,
-    pub(super) time_limit: Duration,
-    pub(super) concurrency: Option<usize>,
-}
 
 /// A worker for each consumer that is handled or forwarded, and pull for the others.
 pub(super) struct Consumers {
     pub(super) workers: Vec<Arc<Worker<Transaction>>>,
     pub(super) pull: Arc<PullEventsUseCase<Transaction>>,
-}
-
-const USUAL_CONCURRENCY: usize = 8;
-const LONGEST_TIME_LIMIT: Duration = Duration::from_hours(12);
-
-impl Default for Registered {
-    fn default() -> Self {
-        Self { handlers: BTreeMap::new(), time_limit: Duration::from_secs(30), concurrency: None }
-    }
+    forwarders: BTreeMap<QueueName, Arc<Forwarder>>,
+    budget: Budget,
 }
 
 impl Consumers {
-    pub(super) fn wire(services: &Services, registered: Registered, stop: CancellationToken) -> Result<Self, Error> {
-        let Services { settings, database, gateways, queue, .. } = services;
-        let Registered { handlers, time_limit, concurrency } = registered;
-        // More handlers than can write at once would spend their time limit waiting for a connection.
-        let writers = if database.backend() == DbBackend::Sqlite { 1 } else { database.work_connections() };
-        let usual_concurrency = concurrency.unwrap_or(USUAL_CONCURRENCY.min(writers));
-        if usual_concurrency == 0 || handlers.values().any(|own| own.concurrency == Some(0)) {
-            return Err(Error::Consumer("the handlers' concurrency must be at least 1".into()));
-        }
-        if time_limit.is_zero() || time_limit > LONGEST_TIME_LIMIT {
-            return Err(Error::Consumer("the handlers' time limit must be above zero, and at most 12 hours".into()));
-        }
-
-        let budget = Budget::default();
+    /// There is one of `destinations` for each forward, in the settings' order.
+    pub(super) fn wire(
+        services: &Services,
+        host: &Host,
+        destinations: Vec<HttpDestination>,
+        earlier: Option<&Generation>,
+    ) -> Self {
+        let Services { settings, gateways, queue, .. } = services;
+        let budget = earlier.map(|earlier| earlier.consumers.budget.clone()).unwrap_or_default();
         let worker = |name: &QueueName, outlet: Arc<dyn Outlet>, concurrency, time_limit| Worker {
             queue: queue.clone(),
             name: name.clone(),
@@ -58,22 +37,29 @@ impl Consumers {
             time_limit,
         };
         let mut workers = Vec::new();
+        let mut forwarders = BTreeMap::new();
         let mut taken = BTreeMap::new();
-        for (name, forward) in &settings.forwards {
-            let forwarder = Forwarder::new(Arc::new(HttpDestination::new(forward)?), gateways.clock.clone());
-            let worker = worker(name, Arc::new(forwarder), forward.concurrency, forward.timeout);
+        for ((name, forward), destination) in settings.forwards.iter().zip(destinations) {
+            let has_same_url =
+                |it: &&Generation| it.services.settings.forwards.get(name).is_some_and(|old| old.url == forward.url);
+            let forwarder =
+                Arc::new(match earlier.filter(has_same_url).and_then(|it| it.consumers.forwarders.get(name)) {
+                    Some(forwarder) => forwarder.carried_to(Arc::new(destination)),
+                    None => Forwarder::new(Arc::new(destination), gateways.clock.clone()),
+                });
+            let worker = worker(name, forwarder.clone(), forward.concurrency, forward.timeout);
             workers.push(Arc::new(Worker { per_second: forward.per_second, ..worker }));
+            forwarders.insert(name.clone(), forwarder);
             taken.insert(name.clone(), "its forward URL");
         }
-        for ((source, consumer), handlers) in handlers {
-            let name = handled_queue(settings, &source, &consumer)?;
-            let concurrency = handlers.concurrency.unwrap_or(usual_concurrency);
-            let handlers = handlers.checked().map_err(|problem| Error::Consumer(format!("{name} {problem}")))?;
-            let runner = HandlerRunner { queue: queue.clone(), handlers, time_limit };
-            workers.push(Arc::new(worker(&name, Arc::new(runner), concurrency, time_limit)));
-            taken.insert(name, "a handler");
+        let time_limit = host.handlers.time_limit;
+        for (name, handled) in &host.handlers.queues {
+            let runner = HandlerRunner { queue: queue.clone(), handlers: handled.handlers.clone(), time_limit };
+            workers.push(Arc::new(worker(name, Arc::new(runner), handled.concurrency, time_limit)));
+            taken.insert(name.clone(), "a handler");
         }
-        Ok(Self { workers, pull: Arc::new(PullEventsUseCase { queue: queue.clone(), taken, stop }) })
+        let pull = Arc::new(PullEventsUseCase { queue: queue.clone(), taken, stop: host.stop.clone() });
+        Self { workers, pull, forwarders, budget }
     }
 }
 
@@ -86,20 +72,4 @@ pub(super) fn inline_queue(source: &SourceName) -> QueueName {
 pub(super) fn forwarded(settings: &Settings, queue: &QueueName) -> Option<String> {
     let key = &settings.forwards.get(queue)?.key;
     Some(format!("{key}: a consumer cannot have both this and a handler; remove one, or give each its own consumer"))
-}
-
-/// Consumers are named in the settings, since every instance and command that stores an event must know them all.
-fn handled_queue(settings: &Settings, source: &str, consumer: &str) -> Result<QueueName, Error> {
-    let source = settings.source(source)?;
-    let Some(consumer) = source.consumer(consumer) else {
-        let names: Vec<_> = source.consumers.iter().map(|consumer| consumer.name.as_str()).collect();
-        return Err(Error::Consumer(format!(
-            "sources.{}.consumers.{}: has a handler, but is not configured; add that table, or use one of {}",
-            source.name,
-            consumer.escape_debug(),
-            names.join(", ")
-        )));
-    };
-    let queue = QueueName::new(&source.name, &consumer.name);
-    forwarded(settings, &queue).map_or(Ok(queue), |refusal| Err(Error::Consumer(refusal)))
 }

@@ -20,6 +20,7 @@ use hookproof_infrastructure::{database::Transaction, settings::Settings};
 use super::{
     HandlerError, Hookproof, Received,
     consumers::{forwarded, inline_queue},
+    generation::Generation,
 };
 
 impl Hookproof {
@@ -74,12 +75,13 @@ impl Hookproof {
         T: Send + 'static,
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
-        let intake = &self.services().intake;
-        let Some(source) = &self.services().receive.source(source) else {
+        let current = self.current();
+        let intake = &current.services.intake;
+        let Some(source) = &current.services.receive.source(source) else {
             return Received::new(None, intake.refuse_unknown(source, request, &mut payload).await, None);
         };
         match intake.read(source, request, &mut payload).await {
-            Ok(read) => self.handle(source, read, intake.client_ip(request), handler).await,
+            Ok(read) => self.handle(&current, source, read, intake.client_ip(request), handler).await,
             Err(answer) => Received::new(Some(source), answer, None),
         }
     }
@@ -96,29 +98,21 @@ impl Hookproof {
         T: Send + 'static,
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
-        let receive = &self.services().receive;
+        let current = self.current();
+        let receive = &current.services.receive;
         let Some(source) = &receive.source(source) else {
             return Received::new(None, receive.receive_unknown(source, request, client_ip).await, None);
         };
         let Some(refusal) = refusal(source, &request) else {
-            return self.handle(source, request, client_ip, handler).await;
+            return self.handle(&current, source, request, client_ip, handler).await;
         };
         let answer = receive.refuse(&source.address(), refusal, client_ip).await;
         Received::new(Some(source), answer, None)
     }
 
-    pub(super) fn inline_call<'a>(
-        &self,
-        source: &'a Source,
-        request: WebhookRequest,
-        client_ip: Option<IpAddr>,
-    ) -> InlineCall<'a> {
-        let takes_pending = !self.0.consumers.pull.taken.contains_key(&inline_queue(&source.name));
-        InlineCall { source, request, client_ip, takes_pending }
-    }
-
     async fn handle<T, Handled>(
         &self,
+        current: &Generation,
         source: &Source,
         request: WebhookRequest,
         client_ip: Option<IpAddr>,
@@ -128,11 +122,11 @@ impl Hookproof {
         T: Send + 'static,
         Handled: Future<Output = Result<T, HandlerError>> + Send + 'static,
     {
-        let services = self.services().clone();
+        let services = current.services.clone();
         if let Some(reason) = unfit(&services.settings, source) {
             return Received::new(None, services.receive.shed(source, &reason), None);
         }
-        let time_limit = self.0.time_limit;
+        let time_limit = self.0.host.handlers.time_limit;
         let measured = async move |lent, delivery: Delivery| {
             let source = delivery.source.clone();
             let happened = delivery.occurred_at.unwrap_or(delivery.received_at);
@@ -153,9 +147,21 @@ impl Hookproof {
             let detail = fault.map(|fault| fault.message().to_owned());
             result.map_err(|_| detail.unwrap_or_default())
         };
-        let call = self.inline_call(source, request, client_ip);
-        let (answer, value) = self.services().receive.receive_inline(call, measured).await;
+        let call = current.inline_call(source, request, client_ip);
+        let (answer, value) = current.services.receive.receive_inline(call, measured).await;
         Received::new(Some(source), answer, value)
+    }
+}
+
+impl Generation {
+    pub(super) fn inline_call<'a>(
+        &self,
+        source: &'a Source,
+        request: WebhookRequest,
+        client_ip: Option<IpAddr>,
+    ) -> InlineCall<'a> {
+        let takes_pending = !self.consumers.pull.taken.contains_key(&inline_queue(&source.name));
+        InlineCall { source, request, client_ip, takes_pending }
     }
 }
 

@@ -1,13 +1,18 @@
 //! hookproof inside a host application. The binary is such a host too.
 
 mod answer;
+mod background;
 mod builder;
 mod consumers;
 mod error;
+mod generation;
 mod handler_error;
 mod handlers;
+mod host;
 mod inline;
 mod received;
+mod registered;
+mod reload;
 mod routes;
 mod running;
 mod signing;
@@ -15,14 +20,14 @@ mod tenants;
 mod time_limited;
 mod verify;
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, sync::Arc};
 
-use hookproof_http::admin::Admin;
+use arc_swap::ArcSwap;
 use hookproof_infrastructure::{database::Database, settings::Settings};
+use parking_lot::Mutex;
 use sea_orm::DatabaseConnection;
-use tokio_util::sync::CancellationToken;
 
-use self::consumers::Consumers;
+use self::{background::Background, generation::Generation, host::Host};
 pub use self::{
     builder::Builder, error::Error, handler_error::HandlerError, handlers::Handlers, received::Received,
     running::Running,
@@ -34,11 +39,13 @@ use crate::services::Services;
 pub struct Hookproof(Arc<Parts>);
 
 struct Parts {
-    services: Arc<Services>,
-    consumers: Consumers,
-    admin: Option<Arc<Admin>>,
-    time_limit: Duration,
-    stop: CancellationToken,
+    host: Host,
+    /// Each request and call loads it once, and so meets one set of settings.
+    current: ArcSwap<Generation>,
+    /// There from `start` on. `current` changes under this lock, so that the two agree.
+    background: Mutex<Option<Background>>,
+    /// Reloads take turns.
+    reloading: tokio::sync::Mutex<()>,
 }
 
 impl Hookproof {
@@ -61,7 +68,8 @@ impl Hookproof {
     ///
     /// The history is kept in `webhook_migrations`, apart from that of the host's own migrations.
     pub async fn migrate(&self) -> Result<(), Error> {
-        let Services { database, settings, .. } = &**self.services();
+        let services = self.services();
+        let Services { database, settings, .. } = &*services;
         for warning in database.preflight(&settings.sources).await? {
             tracing::warn!("{warning}");
         }
@@ -69,16 +77,20 @@ impl Hookproof {
             0 => {}
             applied => tracing::info!(applied, "database migrated"),
         }
-        if let Some(tenants) = self.services().tenants_in_use() {
+        if let Some(tenants) = services.tenants_in_use() {
             tenants.load().await?;
         }
         Ok(())
     }
 
-    /// The parts that it is wired from.
+    /// The parts that it is wired from, until the next reload.
     #[doc(hidden)]
-    pub fn services(&self) -> &Arc<Services> {
-        &self.0.services
+    pub fn services(&self) -> Arc<Services> {
+        self.0.current.load().services.clone()
+    }
+
+    fn current(&self) -> Arc<Generation> {
+        self.0.current.load_full()
     }
 }
 

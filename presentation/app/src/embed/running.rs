@@ -3,12 +3,11 @@
 use std::{sync::OnceLock, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
-use hookproof_application::{delivery::Ran, operations::Operations};
+use hookproof_application::delivery::{Queue, Ran};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::task::TaskTracker;
 
-use super::{Error, Hookproof, Parts};
-use crate::scheduler::WebhookNonceCleanupScheduler;
+use super::{Error, Hookproof, background::Background};
 
 /// The background work of a started receiver. It goes on until it is stopped or the runtime ends.
 #[derive(Debug)]
@@ -24,20 +23,21 @@ const SHUTDOWN_WITHIN: Duration = Duration::from_secs(20);
 impl Hookproof {
     /// Starts the handlers, the forwarders and the cleanup schedule on the current runtime. Call it once.
     pub fn start(&self) -> Running {
-        let Parts { services, consumers, stop, .. } = &*self.0;
+        let stop = &self.0.host.stop;
+        let mut background = self.0.background.lock();
+        let current = self.current();
+        let services = &current.services;
         let tasks = TaskTracker::new();
         if let Some(tenants) = services.tenants_in_use() {
             tenants.follow();
         }
-        for worker in &consumers.workers {
-            tasks.spawn(worker.clone().run(stop.clone()));
-        }
+        *background = Some(Background::start(&current, tasks.clone(), stop.clone()));
         let until_stopped = |work: BoxFuture<'static, ()>| tasks.spawn(stop.clone().run_until_cancelled_owned(work));
-        until_stopped(services.queue.clone().dispatch().boxed());
+        // This clone also keeps the workers going if the host drops all of its own.
+        let hookproof = self.clone();
+        until_stopped(Queue::dispatch(move || hookproof.services().queue.clone()).boxed());
         until_stopped(services.database.clone().keep_moving_first_queue(services.gateways.clock.clone()).boxed());
-        until_stopped(warn_of_stranded(crate::operations::wire(services)).boxed());
-        tasks.spawn(WebhookNonceCleanupScheduler::of(self.services()).run(stop.clone()));
-        tasks.spawn(crate::operations::housekeeping(self.services()).keep_house(stop.clone()));
+        tasks.spawn(crate::operations::housekeeping(services).keep_house(stop.clone()));
         tasks.close();
         Running { hookproof: self.clone(), tasks, stopped_at: OnceLock::new() }
     }
@@ -46,7 +46,7 @@ impl Hookproof {
     /// returns when all have ended. It never sleeps; move the [clock](super::Builder::clock) to make retries due.
     pub async fn run_due(&self) -> Result<Ran, Error> {
         let mut ran = Ran::default();
-        for worker in &self.0.consumers.workers {
+        for worker in &self.current().consumers.workers {
             worker.run_due(&mut ran).await?;
         }
         Ok(ran)
@@ -58,7 +58,7 @@ impl Running {
     pub fn stop(&self) {
         self.stopped_at.get_or_init(Instant::now);
         self.hookproof.services().readiness.stop();
-        self.hookproof.0.stop.cancel();
+        self.hookproof.0.host.stop.cancel();
     }
 
     /// Stops, and waits for the requests and attempts under way. It returns at most 20 s after stopping began.
@@ -69,12 +69,5 @@ impl Running {
         if timeout_at(deadline, async { tokio::join!(receive.drain(), self.tasks.wait()) }).await.is_err() {
             tracing::warn!("stopped with work unfinished; its events return when their leases end");
         }
-    }
-}
-
-async fn warn_of_stranded(operations: Operations) {
-    // The dispatcher reports a database that fails.
-    for stranded in operations.stranded().await.unwrap_or_default() {
-        tracing::warn!("{stranded}");
     }
 }

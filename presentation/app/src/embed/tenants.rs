@@ -57,7 +57,7 @@ impl Hookproof {
     }
 
     fn tenant_operations(&self) -> Operations {
-        crate::operations::wire(self.services())
+        crate::operations::wire(&self.services())
     }
 }
 

@@ -39,7 +39,8 @@ impl Hookproof {
         request: WebhookRequest,
         client_ip: Option<IpAddr>,
     ) -> Result<Received<Delivery>, Error> {
-        let services = self.services();
+        let current = self.current();
+        let services = &current.services;
         let receive = &services.receive;
         let recorder = &services.host_recorder;
         let Some(known) = &receive.source(source) else {
@@ -54,7 +55,7 @@ impl Hookproof {
             Some(refusal) => {
                 (receive.refuse_in(recorder, transaction, source, &request, refusal, client_ip).await?, None)
             }
-            None => receive.verify_in(recorder, transaction, self.inline_call(known, request, client_ip)).await?,
+            None => receive.verify_in(recorder, transaction, current.inline_call(known, request, client_ip)).await?,
         };
         Ok(Received::new(Some(known), answer, event))
     }

@@ -1,5 +1,6 @@
 //! The admin API: `/v1/…` and `/metrics`, all behind one bearer token.
 
+mod current;
 mod error;
 mod json;
 mod openapi;
@@ -10,11 +11,20 @@ mod token;
 
 use std::sync::Arc;
 
-use actix_web::{HttpResponse, middleware::from_fn, web};
+use actix_web::{
+    Error, HttpResponse,
+    body::BoxBody,
+    dev::{ServiceRequest, ServiceResponse},
+    middleware::{Next, from_fn},
+    web,
+};
 use futures_util::future::BoxFuture;
 use hookproof_application::{delivery::Pull, operations::Operations};
 
+#[cfg(feature = "console")]
+pub(crate) use self::current::provide;
 pub use self::{
+    current::CurrentAdmin,
     error::{ApiError, ErrorBody, not_found},
     json::Json,
     token::AdminToken,
@@ -32,23 +42,28 @@ pub struct Admin {
     pub metrics: Box<dyn Fn() -> BoxFuture<'static, String> + Send + Sync>,
 }
 
-impl Admin {
+impl CurrentAdmin {
     /// Mounts `/v1/…` and `/metrics`.
-    pub fn mount(self: &Arc<Self>, config: &mut web::ServiceConfig) {
+    pub fn mount(&self, config: &mut web::ServiceConfig) {
         let guarded = |path| {
-            let token = self.token.clone();
-            web::scope(path)
-                .app_data(web::Data::from(self.clone()))
-                .default_service(web::to(not_found))
-                .wrap(from_fn(move |request, next| token.clone().guard(request, next)))
+            let current = self.clone();
+            let guard = from_fn(move |request, next| current.clone().admit(request, next));
+            self.scope(path).default_service(web::to(not_found)).wrap(guard)
         };
         config.service(guarded("/metrics").service(web::resource("").get(metrics)));
         config.service(
             guarded("/v1")
                 .configure(pull::mount)
-                .configure(|config| operations::mount(config, &self.operations))
+                .configure(operations::mount)
                 .service(web::resource("/openapi.json").get(description)),
         );
+    }
+
+    async fn admit(self, mut request: ServiceRequest, next: Next<BoxBody>) -> Result<ServiceResponse, Error> {
+        let admin = self.load()?;
+        current::provide(&mut request, Arc::new(admin.operations.clone()));
+        current::provide(&mut request, admin.clone());
+        admin.token.clone().guard(request, next).await
     }
 }
 

@@ -11,7 +11,13 @@ mod visit;
 
 use std::sync::Arc;
 
-use actix_web::{HttpRequest, HttpResponse, Resource, middleware::from_fn, web};
+use actix_web::{
+    Error, HttpRequest, HttpResponse, Resource,
+    body::BoxBody,
+    dev::{ServiceRequest, ServiceResponse},
+    middleware::{Next, from_fn},
+    web,
+};
 use hookproof_application::{operations::Operations, readiness::Readiness};
 
 use self::{
@@ -20,7 +26,7 @@ use self::{
     problem::Problem,
     visit::Visit,
 };
-use crate::admin::AdminToken;
+use crate::admin::{AdminToken, CurrentAdmin, provide};
 
 struct Console {
     operations: Operations,
@@ -29,9 +35,11 @@ struct Console {
 }
 
 /// Mounts the console at `/console`. It has its own sign-in, so it belongs outside the API's bearer check.
-pub fn mount(config: &mut web::ServiceConfig, operations: Operations, token: AdminToken, readiness: Arc<Readiness>) {
-    let console = web::scope(ROOT)
-        .app_data(web::Data::new(Console { operations, token, readiness }))
+pub fn mount(config: &mut web::ServiceConfig, admin: CurrentAdmin, readiness: Arc<Readiness>) {
+    let scope = admin.scope(ROOT);
+    let open = move |request, next| open(admin.clone(), readiness.clone(), request, next);
+    let console = scope
+        .wrap(from_fn(open))
         .wrap(from_fn(guard::guard))
         .service(asset("/console.css", "text/css; charset=utf-8", include_str!("assets/console.css")))
         .service(asset("/icon.svg", "image/svg+xml", include_str!("assets/icon.svg")))
@@ -53,6 +61,19 @@ pub fn mount(config: &mut web::ServiceConfig, operations: Operations, token: Adm
 /// Leads to the console, for the root of a port that has no other page.
 pub async fn entrance(request: HttpRequest) -> HttpResponse {
     see_other(Link::root(&request))
+}
+
+/// Gives the request the console of the settings that are in force.
+async fn open(
+    admin: CurrentAdmin,
+    readiness: Arc<Readiness>,
+    mut request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> Result<ServiceResponse, Error> {
+    let admin = admin.load()?;
+    let console = Console { operations: admin.operations.clone(), token: admin.token.clone(), readiness };
+    provide(&mut request, Arc::new(console));
+    next.call(request).await
 }
 
 fn asset(path: &str, media_type: &'static str, content: &'static str) -> Resource {

@@ -50,25 +50,31 @@ impl<Tx: Clone + Send + Sync + 'static> Intake<Tx> {
         Self { receive, readiness, trusted_proxies, body_timeout, budget: Arc::new(Budget::new(max_buffered_bytes)) }
     }
 
-    /// Mounts `/webhooks/{source}`. Every request below `/webhooks` gets a receipt.
-    pub fn mount_webhooks(self: &Arc<Self>, config: &mut web::ServiceConfig) {
-        let intake = self.clone();
+    /// The routes after a reload. Their bodies share these ones' budget, unless its size is another.
+    pub fn carried_to(&self, receive: Arc<ReceiveWebhookUseCase<Tx>>, options: IntakeOptions) -> Self {
+        let next = Self::new(receive, self.readiness.clone(), options);
+        if next.budget.cap == self.budget.cap { Self { budget: self.budget.clone(), ..next } } else { next }
+    }
+
+    /// Mounts `/webhooks/{source}`. Every request below `/webhooks` gets a receipt, from the intake that is `current`
+    /// when it begins.
+    pub fn mount_webhooks(current: impl Fn() -> Arc<Self> + Clone + 'static, config: &mut web::ServiceConfig) {
         config.service(web::scope("/webhooks").default_service(web::to(move |request: HttpRequest, payload| {
-            let intake = intake.clone();
+            let intake = current();
             async move { intake.receive(request.match_info().unprocessed(), &request, payload).await }
         })));
     }
 
     /// Mounts every route on a port that serves nothing else. There a `POST` gets a receipt whatever its path.
-    pub fn mount_whole_port(self: &Arc<Self>, config: &mut web::ServiceConfig) {
-        let intake = self.clone();
+    pub fn mount_whole_port(current: impl Fn() -> Arc<Self> + Clone + 'static, config: &mut web::ServiceConfig) {
+        Self::mount_webhooks(current.clone(), config);
+        let first = current();
         let stray = move |request: HttpRequest, payload| {
-            let intake = intake.clone();
+            let intake = current();
             async move { intake.receive_stray(&request, payload).await }
         };
-        self.mount_webhooks(config);
         config.service(web::resource(["/healthz", "/readyz"]).guard(guard::Post()).to(stray.clone()));
-        self.mount_health(config);
+        first.mount_health(config);
         config.default_service(web::to(stray));
     }
 

@@ -3,6 +3,7 @@
 mod first_run;
 mod listener;
 mod paced;
+mod reload;
 mod signals;
 
 use std::{path::Path, process::ExitCode, time::Duration};
@@ -14,13 +15,9 @@ use hookproof_http::{admin, console};
 
 use self::{
     listener::{Listener, OnClose},
-    signals::StopSignals,
+    signals::{ReloadSignal, StopSignals},
 };
-use super::{
-    Context,
-    check::{order_warnings, secret_warnings},
-    logging,
-};
+use super::{Context, logging};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  hookproof serve --init\n  hookproof serve --config /etc/hookproof/hookproof.toml")]
@@ -39,11 +36,10 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
     if args.init {
         first_run::write_files(file.unwrap_or(Path::new(Settings::DEFAULT_FILE)))?;
     }
+    let reload_signal = ReloadSignal::listen()?;
     let Context { settings } = Context::load(file)?;
     let hookproof = Hookproof::on_database(settings.require_database()?.open()?, settings.clone()).build()?;
-    for warning in secret_warnings(hookproof.services()).await?.into_iter().chain(order_warnings(&settings)) {
-        tracing::warn!("{warning}");
-    }
+    reload::log_warnings(&hookproof).await?;
     let mut signals = StopSignals::listen()?;
     tokio::select! {
         migrated = hookproof.migrate() => migrated?,
@@ -61,7 +57,10 @@ pub async fn run(args: Args, file: Option<&Path>) -> anyhow::Result<ExitCode> {
         let _ = first_run::print_next_steps(&settings, listeners.intake.address, admin);
     }
 
-    signals.next().await;
+    tokio::select! {
+        () = signals.next() => {}
+        () = reload::on_each(reload_signal, &hookproof, &settings) => {}
+    }
     running.stop();
     tracing::info!("stopping");
     let drain = drain(&hookproof, listeners, running);
@@ -105,7 +104,7 @@ impl Listeners {
         let routes = hookproof.clone();
         let intake =
             Listener::start("server.listen", settings.server.listen, keep_alive, OnClose::Finish, move |config| {
-                routes.services().intake.mount_whole_port(config);
+                config.configure(routes.whole_port());
             })?;
         for (name, listener) in admin.iter().map(|admin| ("admin", admin)).chain([("intake", &intake)]) {
             tracing::info!(listener = name, address = %listener.address, "listening");

@@ -1,4 +1,4 @@
-//! The signals that ask the service to stop.
+//! The signals that ask the service to stop or to reload.
 
 use std::{io, time::Duration};
 
@@ -6,6 +6,28 @@ use std::{io, time::Duration};
 pub struct StopSignals {
     #[cfg(unix)]
     signals: [tokio::signal::unix::Signal; 2],
+}
+
+/// Listens for SIGHUP from the moment it is made.
+pub struct ReloadSignal(#[cfg(unix)] tokio::signal::unix::Signal);
+
+impl ReloadSignal {
+    /// Takes the signal over from the system, which would end the process.
+    pub fn listen() -> io::Result<Self> {
+        #[cfg(unix)]
+        return Ok(Self(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?));
+        #[cfg(not(unix))]
+        Ok(Self())
+    }
+
+    /// Waits for the next one. Any number that came since the last call count as one.
+    pub async fn next(&mut self) {
+        #[cfg(unix)]
+        if self.0.recv().await.is_some() {
+            return;
+        }
+        std::future::pending().await
+    }
 }
 
 impl StopSignals {

@@ -6,8 +6,7 @@ mod parameters;
 mod receipts;
 mod tenants;
 
-use actix_web::web::{self, ServiceConfig, resource};
-use hookproof_application::operations::Operations;
+use actix_web::web::{ServiceConfig, resource};
 use utoipa::OpenApi;
 
 /// The description of these routes.
@@ -32,10 +31,9 @@ use utoipa::OpenApi;
 ))]
 pub struct ApiDoc;
 
-/// Mounts the routes in the scope `/v1`, which checks the token.
-pub fn mount(config: &mut ServiceConfig, operations: &Operations) {
+/// Mounts the routes in the scope `/v1`, which checks the token and provides the operations.
+pub fn mount(config: &mut ServiceConfig) {
     config
-        .app_data(web::Data::new(operations.clone()))
         .service(resource("/overview").get(receipts::overview))
         .service(resource("/receipts").get(receipts::list))
         .service(resource("/receipts/export").get(receipts::export))

@@ -16,6 +16,7 @@ pub(super) use self::{charge::Charge, tenants::TenantKey};
 use self::{room::Room, tenants::TenantPlaces};
 
 pub(super) struct Budget {
+    pub(super) cap: usize,
     /// For bytes as they arrive.
     common: Room,
     /// The part of the common room that large bodies may take. With `reserved` it is half the cap, which
@@ -38,6 +39,7 @@ impl Budget {
     pub(super) fn new(cap: usize) -> Self {
         let sixteenths = |count: usize| Room::new(cap / 16 * count);
         Self {
+            cap,
             common: sixteenths(9),
             large: sixteenths(4),
             reserved: sixteenths(4),

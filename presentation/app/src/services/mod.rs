@@ -1,4 +1,6 @@
-//! The parts that the service, the library and the commands share, wired once.
+//! The parts that the service, the library and the commands share, wired once for each reading of the settings.
+
+mod gateways;
 
 use std::sync::Arc;
 
@@ -9,41 +11,20 @@ use hookproof_application::{
     receive::{FloodGate, FloodLimit, ReceiveParts, ReceiveWebhookUseCase, Recorder},
     telemetry::Telemetry,
 };
-use hookproof_domain::{
-    clock::{Clock, SystemClock},
-    gateway::{WebhookPolicyGateway, WebhookSecretGateway},
-    receipt::ReceiptAllowance,
-    service::WebhookVerificationDomainService,
-    tenant::{Secrets, WebhookTenantGateway},
-};
+use hookproof_domain::{receipt::ReceiptAllowance, service::WebhookVerificationDomainService, tenant::Secrets};
 use hookproof_http::intake::{Intake, IntakeOptions};
 use hookproof_infrastructure::{
     database::{Database, Transaction, Writer},
-    encryption::Codec,
-    gateway::{SecretsOnDemand, SettingsPolicyGateway},
     intake::{SqlInbox, SqlNonceRepository, SqlReceiptLogRepository},
     kept::SqlKeptRejections,
     metrics::PrometheusMetrics,
     queue::{SqlEventQueue, SqlTurns},
-    settings::{Settings, SettingsError},
-    tenants::{SqlTenants, TenantDirectory},
+    settings::{ServerSettings, Settings},
+    tenants::TenantDirectory,
 };
 use sea_orm::{DatabaseTransaction, DbBackend};
 
-/// Where secrets, policy and the time come from.
-#[derive(Clone)]
-pub struct Gateways {
-    /// The secrets of the sources without tenants.
-    pub secrets: Arc<dyn WebhookSecretGateway>,
-    /// A host's tenants; without them, the stored ones serve.
-    pub tenants: Option<Arc<dyn WebhookTenantGateway>>,
-    /// What reading the keys came to. A command that needs none works without them.
-    pub codec: Result<Option<Codec>, SettingsError>,
-    /// The tolerance and the nonce retention.
-    pub policy: Arc<dyn WebhookPolicyGateway>,
-    /// The time.
-    pub clock: Arc<dyn Clock>,
-}
+pub use self::gateways::Gateways;
 
 /// Intake, and what every other feature is built from.
 pub struct Services {
@@ -77,46 +58,47 @@ pub struct Services {
     pub receive: Arc<ReceiveWebhookUseCase<Transaction>>,
     /// The routes that senders call.
     pub intake: Arc<Intake<Transaction>>,
-}
-
-impl Gateways {
-    /// Those of a command: the settings' policy, the machine's clock, and secrets that are read only if it asks.
-    pub fn of(settings: &Settings) -> Self {
-        Self {
-            secrets: Arc::new(SecretsOnDemand::new(settings)),
-            tenants: None,
-            codec: Codec::new(settings),
-            policy: Arc::new(SettingsPolicyGateway::new(settings)),
-            clock: Arc::new(SystemClock),
-        }
-    }
-
-    /// The secrets of every source. The `stored` tenants serve unless the host has its own.
-    pub fn all_secrets(&self, stored: Arc<TenantDirectory>) -> Secrets {
-        Secrets { sources: self.secrets.clone(), tenants: self.tenants.clone().unwrap_or(stored) }
-    }
-
-    /// The table of tenants, under these keys.
-    pub fn tenant_store(&self) -> SqlTenants {
-        SqlTenants::new(self.codec.clone())
-    }
+    allowance: Arc<FloodGate>,
 }
 
 impl Services {
     /// Wires the parts on the current runtime, which must outlive the HTTP workers. It touches no table.
     pub fn new(settings: Settings, database: Database, gateways: Gateways) -> Self {
-        let metrics = Arc::new(PrometheusMetrics::new(&settings.sources));
-        let telemetry = Telemetry { metrics: metrics.clone(), hash_event_ids: settings.log.hash_event_ids };
-        let arrivals = Arrivals::new(&settings.sources);
-        let readiness = Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone()));
-        let server = &settings.server;
-        let allowance = allowance(&settings);
         let tenants = Arc::new(TenantDirectory::new(&database, gateways.tenant_store()));
+        Self::wire(settings, database, gateways, tenants, None)
+    }
+
+    /// The parts after a reload. They go on with the connections, counts, allowances and signals of these.
+    pub fn carried_to(&self, settings: Settings, gateways: Gateways, tenants: Arc<TenantDirectory>) -> Self {
+        Self::wire(settings, self.database.clone(), gateways, tenants, Some(self))
+    }
+
+    fn wire(
+        settings: Settings,
+        database: Database,
+        gateways: Gateways,
+        tenants: Arc<TenantDirectory>,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let Settings { server, sources, .. } = &settings;
+        let metrics = earlier.map_or_else(|| PrometheusMetrics::new(sources), |it| it.metrics.carried_to(sources));
+        let metrics = Arc::new(metrics);
+        let telemetry = Telemetry { metrics: metrics.clone(), hash_event_ids: settings.log.hash_event_ids };
+        let arrivals = earlier.map_or_else(|| Arrivals::new(sources), |it| it.arrivals.carried_to(sources));
+        let readiness = match earlier {
+            Some(earlier) => earlier.readiness.clone(),
+            None => Arc::new(Readiness::new(Arc::new(database.clone()), gateways.clock.clone())),
+        };
+        let allowance = match earlier {
+            Some(earlier) => Arc::new(earlier.allowance.carried_to(sources, flood_limit(server))),
+            None => allowance(&settings),
+        };
         let secrets = gateways.all_secrets(tenants.clone());
         let host_recorder =
             recorder(&settings, &database, verification_service(&secrets, &gateways, allowance.clone()));
-        let recorder = Arc::new(recorder(&settings, &database, verification_service(&secrets, &gateways, allowance)));
-        let receive = Arc::new(ReceiveWebhookUseCase::start(ReceiveParts {
+        let recorder =
+            Arc::new(recorder(&settings, &database, verification_service(&secrets, &gateways, allowance.clone())));
+        let parts = ReceiveParts {
             sources: settings.sources.clone(),
             transactions: Arc::new(database.clone()),
             overlap_writes: database.backend() == DbBackend::MySql,
@@ -125,7 +107,11 @@ impl Services {
             arrivals: arrivals.clone(),
             readiness: readiness.clone(),
             telemetry: telemetry.clone(),
-        }));
+        };
+        let receive = Arc::new(match earlier {
+            Some(earlier) => earlier.receive.carried_to(parts),
+            None => ReceiveWebhookUseCase::start(parts),
+        });
         let stored_queue = Arc::new(SqlEventQueue::new(database.clone()));
         let deliveries = Arc::new(DeliveryStore { queue: stored_queue, turns: Arc::new(SqlTurns) });
         let queue = Arc::new(Queue::new(QueueParts {
@@ -141,7 +127,10 @@ impl Services {
             body_timeout: server.body_timeout,
             max_buffered_bytes: server.max_buffered_bytes,
         };
-        let intake = Arc::new(Intake::new(receive.clone(), readiness.clone(), options));
+        let intake = Arc::new(match earlier {
+            Some(earlier) => earlier.intake.carried_to(receive.clone(), options),
+            None => Intake::new(receive.clone(), readiness.clone(), options),
+        });
         Self {
             settings,
             database,
@@ -158,13 +147,13 @@ impl Services {
             queue,
             receive,
             intake,
+            allowance,
         }
     }
 
     /// The stored tenants, if a source is verified by them.
     pub fn tenants_in_use(&self) -> Option<&TenantDirectory> {
-        let is_used = self.gateways.tenants.is_none() && self.settings.sources.iter().any(|source| source.has_tenants);
-        is_used.then_some(&self.tenants)
+        self.gateways.uses_stored_tenants(&self.settings).then_some(&self.tenants)
     }
 }
 
@@ -184,8 +173,12 @@ pub fn verification_service<Tx: Writer>(
 }
 
 /// A full allowance of receipts for each source.
-pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<dyn ReceiptAllowance> {
-    Arc::new(FloodGate::new(sources, FloodLimit { burst: server.flood.burst, refill: server.flood.refill }))
+pub fn allowance(Settings { server, sources, .. }: &Settings) -> Arc<FloodGate> {
+    Arc::new(FloodGate::new(sources, flood_limit(server)))
+}
+
+fn flood_limit(server: &ServerSettings) -> FloodLimit {
+    FloodLimit { burst: server.flood.burst, refill: server.flood.refill }
 }
 
 fn recorder<Tx: Writer>(

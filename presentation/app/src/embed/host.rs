@@ -1,0 +1,60 @@
+//! What a host gave the builder, and checking settings against it.
+
+use std::sync::Arc;
+
+use hookproof_domain::{
+    clock::Clock,
+    gateway::{WebhookPolicyGateway, WebhookSecretGateway},
+    tenant::WebhookTenantGateway,
+};
+use hookproof_infrastructure::{
+    encryption::Codec,
+    forward::HttpDestination,
+    gateway::{LiveSecret, SettingsPolicyGateway, SettingsSecretGateway},
+    settings::Settings,
+};
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use super::{Error, registered::HostHandlers};
+use crate::services::Gateways;
+
+/// What stays the same whatever the settings.
+pub(super) struct Host {
+    pub(super) secrets: Option<Arc<dyn WebhookSecretGateway>>,
+    pub(super) tenants: Option<Arc<dyn WebhookTenantGateway>>,
+    pub(super) policy: Option<Arc<dyn WebhookPolicyGateway>>,
+    pub(super) clock: Arc<dyn Clock>,
+    pub(super) handlers: HostHandlers,
+    /// Where database work runs.
+    pub(super) runtime: Handle,
+    pub(super) stop: CancellationToken,
+}
+
+/// Settings whose secrets have all been read. Wiring them cannot fail, so bad ones leave no trace.
+pub(super) struct Checked {
+    pub(super) settings: Settings,
+    pub(super) gateways: Gateways,
+    /// One for each forward, in the settings' order.
+    pub(super) destinations: Vec<HttpDestination>,
+    pub(super) admin_token: Option<LiveSecret>,
+}
+
+impl Host {
+    pub(super) fn check(&self, settings: Settings) -> Result<Checked, Error> {
+        let codec = Ok(Codec::new(&settings)?);
+        let secrets = match &self.secrets {
+            Some(gateway) => gateway.clone(),
+            None => Arc::new(SettingsSecretGateway::new(&settings)?),
+        };
+        let policy = self.policy.clone().unwrap_or_else(|| Arc::new(SettingsPolicyGateway::new(&settings)));
+        let gateways = Gateways { secrets, tenants: self.tenants.clone(), codec, policy, clock: self.clock.clone() };
+        if gateways.uses_stored_tenants(&settings) {
+            gateways.tenant_store().codec()?;
+        }
+        self.handlers.fit(&settings)?;
+        let destinations = settings.forwards.values().map(HttpDestination::new).collect::<Result<_, _>>()?;
+        let admin_token = settings.admin.as_ref().map(|admin| LiveSecret::admin_token(&admin.token)).transpose()?;
+        Ok(Checked { settings, gateways, destinations, admin_token })
+    }
+}

@@ -1,0 +1,63 @@
+//! Where secrets, policy and the time come from.
+
+use std::sync::Arc;
+
+use hookproof_domain::{
+    clock::{Clock, SystemClock},
+    gateway::{WebhookPolicyGateway, WebhookSecretGateway},
+    tenant::{Secrets, WebhookTenantGateway},
+};
+use hookproof_infrastructure::{
+    encryption::{Codec, KeyId},
+    gateway::{SecretsOnDemand, SettingsPolicyGateway},
+    settings::{Settings, SettingsError},
+    tenants::{SqlTenants, TenantDirectory},
+};
+
+/// Where secrets, policy and the time come from.
+#[derive(Clone)]
+pub struct Gateways {
+    /// The secrets of the sources without tenants.
+    pub secrets: Arc<dyn WebhookSecretGateway>,
+    /// A host's tenants; without them, the stored ones serve.
+    pub tenants: Option<Arc<dyn WebhookTenantGateway>>,
+    /// What reading the keys came to. A command that needs none works without them.
+    pub codec: Result<Option<Codec>, SettingsError>,
+    /// The tolerance and the nonce retention.
+    pub policy: Arc<dyn WebhookPolicyGateway>,
+    /// The time.
+    pub clock: Arc<dyn Clock>,
+}
+
+impl Gateways {
+    /// Those of a command: the settings' policy, the machine's clock, and secrets that are read only if it asks.
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            secrets: Arc::new(SecretsOnDemand::new(settings)),
+            tenants: None,
+            codec: Codec::new(settings),
+            policy: Arc::new(SettingsPolicyGateway::new(settings)),
+            clock: Arc::new(SystemClock),
+        }
+    }
+
+    /// The secrets of every source. The `stored` tenants serve unless the host has its own.
+    pub fn all_secrets(&self, stored: Arc<TenantDirectory>) -> Secrets {
+        Secrets { sources: self.secrets.clone(), tenants: self.tenants.clone().unwrap_or(stored) }
+    }
+
+    /// Whether a source of these settings is verified by the stored tenants.
+    pub fn uses_stored_tenants(&self, settings: &Settings) -> bool {
+        self.tenants.is_none() && settings.sources.iter().any(|source| source.has_tenants)
+    }
+
+    /// The ids of the encryption keys, that of the one which encrypts first.
+    pub fn key_ids(&self) -> Vec<KeyId> {
+        self.codec.iter().flatten().flat_map(Codec::key_ids).collect()
+    }
+
+    /// The table of tenants, under these keys.
+    pub fn tenant_store(&self) -> SqlTenants {
+        SqlTenants::new(self.codec.clone())
+    }
+}
