@@ -16,7 +16,8 @@ use crate::{
 pub trait Inbox<Tx>: Send + Sync {
     /// Stores events that this transaction has admitted, with their exact bytes and their deliveries.
     ///
-    /// They get a position above that of every event which is committed already, whatever any clock says.
+    /// Those that need a position get one above that of every event which is committed already, whatever any clock
+    /// says. The others have the position 0.
     async fn store(&self, transaction: &Tx, events: &[Routed<'_>]) -> Result<(), StoreError>;
 
     /// Completes the pending `default` delivery of the event that has this sender's id, and returns it for the caller
@@ -41,6 +42,8 @@ pub struct Routed<'a> {
     pub admitted: &'a Admitted,
     /// Its deliveries, which have no position yet.
     pub deliveries: Vec<DeliveryState>,
+    /// Whether its source has an ordered consumer. A position costs a statement, and others can go by their ids.
+    pub needs_position: bool,
 }
 
 /// Who handles a new event.
@@ -63,7 +66,7 @@ impl<'a> Routed<'a> {
                 deliveries.push(delivery(admitted, &consumer.name));
             }
         }
-        Self { admitted, deliveries }
+        Self { admitted, deliveries, needs_position: consumers.iter().any(|consumer| consumer.ordered) }
     }
 }
 

@@ -21,13 +21,13 @@ pub(crate) async fn insert<Column: ColumnTrait, const N: usize>(
     write(transaction, rows, None, conflict).await
 }
 
-/// Inserts rows with one more column, whose value is this SQL.
+/// Inserts rows with one more column, if one is given, whose value is that SQL.
 pub(crate) async fn insert_computing<Column: ColumnTrait, const N: usize>(
     transaction: &impl Writer,
     rows: Vec<[(Column, Value); N]>,
-    computed: (Column, &str),
+    computed: Option<(Column, &str)>,
 ) -> Result<(), StoreError> {
-    write(transaction, rows, Some(computed), "").await
+    write(transaction, rows, computed, "").await
 }
 
 /// Inserts rows, or sets all but the first `fixed` columns of those that exist.

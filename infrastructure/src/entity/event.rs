@@ -30,7 +30,7 @@ pub struct Model {
     pub status: String,
     /// Its receipt, if that has another id.
     pub request_id: Option<Vec<u8>>,
-    /// Its place in the order of acceptance.
+    /// Its place in the order of acceptance, if its source had an ordered consumer; else 0.
     pub position: i64,
 }
 

@@ -30,19 +30,12 @@ pub struct SqlInbox;
 #[async_trait]
 impl<Tx: Writer> Inbox<Tx> for SqlInbox {
     async fn store(&self, transaction: &Tx, events: &[Routed<'_>]) -> Result<(), StoreError> {
-        if events.is_empty() {
-            return Ok(());
+        let (positioned, others): (Vec<_>, Vec<_>) = events.iter().partition(|routed| routed.needs_position);
+        if !positioned.is_empty() {
+            insert_events(transaction, &positioned, Some(positions::draw(transaction).await?)).await?;
         }
+        insert_events(transaction, &others, None).await?;
         let admitted = || events.iter().map(|routed| routed.admitted);
-        let deliveries = events.iter().flat_map(|routed| &routed.deliveries);
-        let (pending, handled): (Vec<_>, Vec<_>) = deliveries.partition(|it| it.status == EventStatus::Pending);
-
-        let position = positions::draw(transaction).await?;
-        let event_rows = events.iter().map(event_row).collect();
-        bulk::insert_computing(transaction, event_rows, (event::Column::Position, position)).await?;
-        let pending = pending.into_iter().map(delivery::new_row).collect();
-        bulk::insert_computing(transaction, pending, (delivery::Column::Position, position)).await?;
-        bulk::insert(transaction, handled.into_iter().map(delivery::row).collect(), "").await?;
         bulk::insert(transaction, admitted().filter(|new| is_item(new)).map(item_row).collect(), "").await?;
         bulk::insert(transaction, admitted().map(body_row).collect(), "").await
     }
@@ -89,11 +82,26 @@ impl<Tx: Writer> Inbox<Tx> for SqlInbox {
     }
 }
 
+/// `position` is the SQL of the events' position, if they have one.
+async fn insert_events(
+    transaction: &impl Writer,
+    events: &[&Routed<'_>],
+    position: Option<&str>,
+) -> Result<(), StoreError> {
+    let rows = events.iter().copied().map(event_row).collect();
+    bulk::insert_computing(transaction, rows, position.map(|sql| (event::Column::Position, sql))).await?;
+    let deliveries = events.iter().flat_map(|routed| &routed.deliveries);
+    let (pending, handled): (Vec<_>, Vec<_>) = deliveries.partition(|it| it.status == EventStatus::Pending);
+    let pending = pending.into_iter().map(delivery::new_row).collect();
+    bulk::insert_computing(transaction, pending, position.map(|sql| (delivery::Column::Position, sql))).await?;
+    bulk::insert(transaction, handled.into_iter().map(delivery::row).collect(), "").await
+}
+
 fn is_item(new: &Admitted) -> bool {
     new.id() != new.request_id()
 }
 
-fn event_row(Routed { admitted: new, deliveries }: &Routed<'_>) -> [(event::Column, Value); 14] {
+fn event_row(Routed { admitted: new, deliveries, .. }: &Routed<'_>) -> [(event::Column, Value); 14] {
     use event::Column;
     let summary = new.summary();
     let unsigned: Vec<&str> = summary.unsigned.iter().map(Into::into).collect();
