@@ -1,6 +1,6 @@
 //! Leasing a batch of one queue's deliveries in one transaction.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc};
 
 use hookproof_domain::{
     clock::Timestamp,
@@ -12,21 +12,10 @@ use hookproof_domain::{
 
 use super::{
     budget::{Charge, Share},
-    claimant::{Claimant, Sorted},
+    claimant::{Claim, Claimant, Sorted},
     queue::{Leased, Queue, QueueParts},
 };
 use crate::transact::transact;
-
-/// What a consumer asks for.
-#[derive(Debug, Clone, Copy)]
-pub struct Claim {
-    /// The most events.
-    pub limit: usize,
-    /// How long they are leased for.
-    pub lease: Duration,
-    /// Whether to take only events that were never tried: the newest first, unless the consumer is ordered.
-    pub untried: bool,
-}
 
 /// An event and the lease on it.
 pub struct Claimed {

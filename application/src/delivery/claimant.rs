@@ -1,6 +1,9 @@
 //! What a claim does with each delivery that it has locked.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    time::Duration,
+};
 
 use hookproof_domain::{
     consumer::Consumer,
@@ -8,10 +11,18 @@ use hookproof_domain::{
     queue::{DeliveryState, Line, Pick, QueueName, Queued},
 };
 
-use super::{
-    budget::{Charge, Share},
-    claim::Claim,
-};
+use super::budget::{Charge, Share};
+
+/// What a consumer asks for.
+#[derive(Debug, Clone, Copy)]
+pub struct Claim {
+    /// The most events.
+    pub limit: usize,
+    /// How long they are leased for.
+    pub lease: Duration,
+    /// Whether to take only events that were never tried: the newest first, unless the consumer is ordered.
+    pub untried: bool,
+}
 
 /// A claim, and whose it is.
 #[derive(Clone, Copy)]

@@ -23,7 +23,8 @@ mod worker;
 
 pub use self::{
     budget::Budget,
-    claim::{Claim, Claimed},
+    claim::Claimed,
+    claimant::Claim,
     forward::Forwarder,
     handler::{Handler, HandlerRunner, Handlers, guarded},
     once::Ran,

@@ -4,12 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use hookproof_domain::{queue::Ending, store::StoreError};
 
-use super::{
-    claim::{Claim, Claimed},
-    outlet::lease_for,
-    queue::Leased,
-    worker::Worker,
-};
+use super::{claim::Claimed, claimant::Claim, outlet::lease_for, queue::Leased, worker::Worker};
 
 /// The attempts that were made.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -15,10 +15,7 @@ use hookproof_domain::{
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    claim::{Claim, Claimed},
-    queue::Queue,
-};
+use super::{claim::Claimed, claimant::Claim, queue::Queue};
 
 /// What a pull consumer can do.
 #[async_trait]

@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     budget::Budget,
-    claim::{Claim, Claimed},
+    claim::Claimed,
+    claimant::Claim,
     dispatcher::{AFTER_A_FAILURE, POLL},
     held::{Finished, Held, Progress},
     outlet::{Flow, Outlet, START_WITHIN, lease_for},
