@@ -131,6 +131,18 @@ impl Key {
         }
     }
 
+    /// A key that only takes as long as a real one. Anyone can sign for it, so its verdict must never be used.
+    pub(crate) fn stand_in(algorithm: Algorithm) -> Option<Self> {
+        // The encoding of Ed25519's base point.
+        let bytes: [u8; 32] = std::array::from_fn(|index| if index == 0 { 0x58 } else { 0x66 });
+        match algorithm {
+            Algorithm::EcdsaP256 => {
+                p256::ecdsa::VerifyingKey::from_affine(p256::AffinePoint::GENERATOR).ok().map(Self::EcdsaP256)
+            }
+            _ => Self::new(algorithm, &bytes),
+        }
+    }
+
     /// The signature of the concatenated pieces; `None` for a public key.
     pub(crate) fn sign(&self, message: &[&[u8]]) -> Option<WebhookSignature> {
         fn tag(keyed: &(impl Mac + Clone), message: &[&[u8]]) -> Option<WebhookSignature> {
@@ -164,6 +176,18 @@ impl Key {
                 signatures.flatten().any(|signature| key.verify_prehash(&digest, &signature).is_ok())
             }
             _ => self.sign(message).is_some_and(|expected| offered.any(|signature| signature.ct_eq(&expected).into())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Algorithm::*, *};
+
+    #[test]
+    fn every_algorithm_has_a_stand_in_key() {
+        for algorithm in [HmacSha256, HmacSha512, HmacSha1, Ed25519, EcdsaP256] {
+            assert!(Key::stand_in(algorithm).is_some(), "{algorithm}");
         }
     }
 }

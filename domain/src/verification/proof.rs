@@ -16,17 +16,28 @@ impl WellFormed<'_> {
     ) -> Result<&'s WebhookSecret, String> {
         let urls = self.message.urls(public_url)?;
         let is_named = |secret: &WebhookSecret| self.key_id.as_ref().is_none_or(|id| **id == *secret.id().as_bytes());
-        let mut tried = 0;
+        let is_signed_by =
+            |key: &Key, method| urls.iter().any(|url| self.is_signed_by(key, method, &self.message.pieces(url)));
+        let mut tried = Vec::new();
         for secret in secrets.iter().filter(|it| it.is_live(now) && !it.is_verify_token() && is_named(it)) {
             // A host's own gateway may hand over a secret that start-up never checked. It verifies nothing.
             let Ok((method, key)) = reader.scheme.key(secret) else { continue };
-            tried += 1;
-            if urls.iter().any(|url| self.is_signed_by(&key, method, &self.message.pieces(url))) {
+            if is_signed_by(&key, method) {
                 self.check_body_digest(reader)?;
                 reader.trust_body();
                 return Ok(secret);
             }
+            tried.push(method);
         }
+        // A quick refusal would tell a stranger that no such tenant, key id or kind of key exists.
+        for (index, method) in reader.scheme.signature_methods.iter().enumerate() {
+            if !tried.contains(&index)
+                && let Some(key) = Key::stand_in(method.algorithm)
+            {
+                std::hint::black_box(is_signed_by(&key, index));
+            }
+        }
+        let tried = tried.len();
         Err(match (tried, &reader.scheme.definition.key_id) {
             (0, Some(field)) => format!("no live secret has the id in {field}"),
             (0, None) => "the source has no live secret that the scheme can use".into(),
