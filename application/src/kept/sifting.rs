@@ -56,11 +56,20 @@ impl<'a> Sifter<'a> {
         }
         let row = (kept.request_id, kept.request.body().len() as u64);
         let is_named = self.erasure.selection.ids.is_empty() || self.not_met.contains(&kept.request_id);
-        if is_named && (self.is_at_source(kept) || self.names_content()) && selects(self.erasure, kept, &readings) {
+        // A request that came before its source had tenants is kept as an unknown one, but its path says whose it is.
+        let meant = self.sources.at(&kept.sent_to);
+        let wanted = self.erasure.selection.filter.source.as_deref();
+        let is_anothers = meant.as_ref().zip(wanted).is_some_and(|(meant, wanted)| meant.name.as_str() != wanted);
+        let is_in_reach = self.is_at_source(kept) || self.names_content() && !is_anothers;
+        if is_named && is_in_reach && selects(self.erasure, kept, &readings) {
             self.not_met.remove(&kept.request_id);
             return Some(row);
         }
-        let address = if own.is_none() && kept.was_unknown { SourceName::UNKNOWN.into() } else { kept.address() };
+        let address = if own.is_none() && meant.is_none() && kept.was_unknown {
+            SourceName::UNKNOWN.into()
+        } else {
+            kept.address()
+        };
         let ids = readings.into_iter().filter(|it| own.is_some() || it.is_in_form).filter_map(|it| it.event_id);
         for mark in ids.chain([hex::encode(kept.request.body_sha256())]).collect::<BTreeSet<_>>() {
             self.copies.entry((address.clone(), mark)).or_default().push(row);

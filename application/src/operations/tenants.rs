@@ -74,7 +74,9 @@ impl Operations {
 
     /// A secret may have been set through another instance just now.
     pub(super) async fn catch_up_with_tenants(&self) {
-        if let Some(stored) = &self.parts.tenants {
+        let is_needed = self.sources().iter().any(|source| source.has_tenants);
+        if let Some(stored) = self.parts.tenants.as_ref().filter(|_| is_needed) {
+            stored.read_all().await;
             stored.catch_up().await;
         }
     }

@@ -19,6 +19,9 @@ pub trait TenantReader: Send + Sync {
     /// The source's first tenants whose names sort after `after`.
     async fn list(&self, source: &SourceName, after: &str, limit: usize) -> Result<Vec<TenantRecord>, StoreError>;
 
+    /// Waits until all tenants have been read once, however many there are. A command starts with none.
+    async fn read_all(&self);
+
     /// Waits until this instance verifies by every change that is committed by now, or for as long as it could
     /// still verify by what came before.
     async fn catch_up(&self);

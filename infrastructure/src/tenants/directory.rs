@@ -87,12 +87,12 @@ impl TenantDirectory {
         progress.failure.clone().filter(|_| progress.complete_until.is_none()).map_or(Ok(()), Err)
     }
 
-    /// Whether any tenant is stored under this key.
-    pub async fn needs_key(&self, key: KeyId) -> Result<bool, StoreError> {
+    /// A key that some tenant is stored under, and that is not among these.
+    pub async fn missing_key(&self, keys: &[KeyId]) -> Result<Option<KeyId>, StoreError> {
         let on = self.database.reader(Lane::Report);
-        let query = TENANTS.select(&on, "*", Index::Primary).and("data_key =", Some(key.0));
-        let found: Vec<Model> = query.first("source", 1).rows(&on).await?;
-        Ok(!found.is_empty())
+        let all = TENANTS.select(&on, "data_key", Index::Primary);
+        let others = keys.iter().fold(all, |query, key| query.and("data_key <>", Some(key.0)));
+        Ok(others.first("source", 1).tuples(&on).await?.pop().map(KeyId))
     }
 
     async fn wait_until_recent(&self) -> Result<(), GatewayError> {
@@ -154,6 +154,13 @@ impl TenantReader for TenantDirectory {
             .iter()
             .map(record)
             .collect()
+    }
+
+    async fn read_all(&self) {
+        if self.require_key().is_ok() {
+            // Whoever then asks for a tenant is told of a failure.
+            _ = self.load().await;
+        }
     }
 
     async fn catch_up(&self) {

@@ -17,6 +17,7 @@ on_both_stores!(
     filters_and_changes_take_one_tenant,
     recovery_gives_each_request_to_its_own_tenant,
     a_ciphertext_in_another_tenants_row_verifies_nothing,
+    an_erasure_spares_what_others_sent_before_their_source_existed,
 );
 
 fn tenants(records: &[Value]) -> Vec<&str> {
@@ -198,4 +199,17 @@ async fn a_forward_names_the_tenant_whatever_the_sender_claims() {
         named.extend(line.strip_prefix("hookproof-tenant: ").map(str::to_owned));
     }
     assert_eq!(named, ["acme"]);
+}
+
+async fn an_erasure_spares_what_others_sent_before_their_source_existed(db: Database) {
+    let mut earlier = Server::on(&db).await;
+    for path in ["ats/globex", "crm/acme"] {
+        assert_eq!(earlier.send(Webhook::event("evt_1").source(path)).await.status, 404);
+    }
+    earlier.stop().await;
+    let server = serve(&db, &SOURCE.replace("ats", "crm")).await;
+    assert_eq!(server.send(event("acme", "evt_1")).await.status, 202);
+    let erased = post(&server, "/v1/events/erase", json!({ "source": "ats", "tenant": "acme" })).await;
+    assert_eq!([&erased["erased"], &erased["kept_rejections"]], [1, 0]);
+    assert_eq!(db.count("webhook_kept_rejections").await, 2);
 }

@@ -136,3 +136,12 @@ async fn settings_that_cannot_serve_tenants_are_refused() {
         assert!(refused.status.code() == Some(3) && refused.stderr.contains(key), "{refused:?}");
     }
 }
+
+#[tokio::test]
+async fn start_up_refuses_keys_that_lack_one_which_a_tenant_needs() {
+    let db = Database::sqlite();
+    serve(&db, "").await.stop().await;
+    let other_key = "YW5vdGhlciB0aGlydHktdHdvIGJ5dGVzIGZvciBpdCE=";
+    let refused = installation(&db, "").env("HOOKPROOF_ENCRYPTION__KEYS", other_key).run(&["serve"]).await;
+    assert!(refused.status.code() == Some(3) && refused.stderr.contains("which stored tenants need"), "{refused:?}");
+}

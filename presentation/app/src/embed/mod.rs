@@ -78,7 +78,7 @@ impl Hookproof {
             applied => tracing::info!(applied, "database migrated"),
         }
         if let Some(tenants) = services.tenants_in_use() {
-            tenants.load().await?;
+            reload::load_tenants(tenants, &services.gateways.key_ids()).await?;
         }
         Ok(())
     }

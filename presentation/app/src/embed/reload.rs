@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hookproof_infrastructure::{
+    encryption::KeyId,
     settings::{Settings, SettingsError},
     tenants::TenantDirectory,
 };
@@ -62,15 +63,18 @@ impl Hookproof {
         if !is_used {
             return Ok(tenants);
         }
-        for key in earlier_keys.into_iter().filter(|key| !keys.contains(key)) {
-            if tenants.needs_key(key).await? {
-                let problem = format!("lacks the key {key}, which stored tenants need; keep it after the new one");
-                return Err(SettingsError::new("encryption.keys", problem).into());
-            }
-        }
-        tenants.load().await?;
+        load_tenants(&tenants, &keys).await?;
         Ok(tenants)
     }
+}
+
+/// Refuses keys that would turn a stored tenant into an unknown one.
+pub(super) async fn load_tenants(tenants: &TenantDirectory, keys: &[KeyId]) -> Result<(), Error> {
+    if let Some(key) = tenants.missing_key(keys).await? {
+        let problem = format!("lacks the key {key}, which stored tenants need; keep it after the new one");
+        return Err(SettingsError::new("encryption.keys", problem).into());
+    }
+    Ok(tenants.load().await?)
 }
 
 fn largest_body(settings: &Settings) -> Option<usize> {
