@@ -5,8 +5,8 @@
 
 use std::{
     error::Error,
-    sync::{Arc, OnceLock},
-    time::Duration,
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
 use bytes::Bytes;
@@ -21,6 +21,7 @@ use hyper_util::{
     client::legacy::{Client, connect::capture_connection},
     rt::{TokioExecutor, TokioTimer},
 };
+use parking_lot::Mutex;
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::time::timeout;
@@ -98,10 +99,12 @@ impl Endpoint {
 }
 
 fn tls(url: &Url) -> Result<ClientConfig, Box<dyn Error>> {
-    // Reading the system's certificates takes tens of milliseconds, and there may be thousands of forwards.
-    static WITH_SYSTEM_ROOTS: OnceLock<ClientConfig> = OnceLock::new();
+    // Reading the system's certificates takes tens of milliseconds, and there may be thousands of forwards. They are
+    // kept only briefly, so that a reload sees new ones.
+    static LATEST: Mutex<Option<(Instant, ClientConfig)>> = Mutex::new(None);
     let is_https = url.scheme() == "https";
-    if let Some(shared) = WITH_SYSTEM_ROOTS.get().filter(|_| is_https) {
+    let mut latest = LATEST.lock();
+    if let Some((_, shared)) = latest.as_ref().filter(|(at, _)| is_https && at.elapsed() < Duration::from_secs(1)) {
         return Ok(shared.clone());
     }
     #[expect(deprecated, reason = "ring is the provider that the database drivers are built with")]
@@ -112,5 +115,6 @@ fn tls(url: &Url) -> Result<ClientConfig, Box<dyn Error>> {
         return Ok(tls.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
     }
     let tls = tls.with_platform_verifier()?.with_no_client_auth();
-    Ok(WITH_SYSTEM_ROOTS.get_or_init(|| tls).clone())
+    *latest = Some((Instant::now(), tls.clone()));
+    Ok(tls)
 }

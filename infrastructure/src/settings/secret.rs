@@ -1,16 +1,18 @@
 //! Where a secret is: a variable or a file. Only a value that need not be secret may stand in the settings.
 
 use std::{
+    collections::BTreeMap,
     ffi::OsStr,
     fmt,
     fs::File,
     io::{self, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use chrono::DateTime;
 use config::ValueKind;
 use hookproof_domain::{clock::Timestamp, text};
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString, zeroize::Zeroizing};
 
 use super::{
@@ -83,7 +85,8 @@ impl SecretRef {
         let secret = match &self.place {
             Place::Variable { value, .. } => value.clone().map_err(|problem| self.refuse(problem))?,
             Place::Written(text) => text.clone(),
-            Place::File(path) => self.read_all(File::open(path))?,
+            Place::File(path) if path.is_file() => self.read_all(File::open(path))?,
+            Place::File(path) => self.read_once(path)?,
             Place::StandardInput => self.read_all(Ok(io::stdin()))?,
         };
         if secret.expose_secret().trim().is_empty() {
@@ -118,6 +121,17 @@ impl SecretRef {
 
     pub(super) fn variable(key: &str, name: &str, layers: &Layers) -> Self {
         Self::with_value(key, name, layers.variable(name).map(AsRef::as_ref))
+    }
+
+    /// A pipe gives its value once. Opened again at a reload, it would be empty or wait for ever.
+    fn read_once(&self, path: &Path) -> Result<SecretString, SettingsError> {
+        static READ: Mutex<BTreeMap<PathBuf, SecretString>> = Mutex::new(BTreeMap::new());
+        if let Some(secret) = READ.lock().get(path) {
+            return Ok(secret.clone());
+        }
+        let secret = self.read_all(File::open(path))?;
+        READ.lock().insert(path.to_owned(), secret.clone());
+        Ok(secret)
     }
 
     fn read_all(&self, opened: io::Result<impl Read>) -> Result<SecretString, SettingsError> {
