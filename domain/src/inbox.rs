@@ -83,7 +83,7 @@ pub fn inline_delivery(admitted: &Admitted) -> Delivery {
         ..Event::new(admitted.id(), admitted.source().to_string(), summary.event_id, admitted.received_at())
     };
     let state = handled_inline(admitted);
-    Delivery::new(state.describe(event), state.queue.consumer, admitted.content().clone())
+    Delivery::of(state.describe(event), state.queue.consumer, admitted.content().clone())
 }
 
 fn handled_inline(admitted: &Admitted) -> DeliveryState {

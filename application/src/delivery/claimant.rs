@@ -55,7 +55,7 @@ impl Claimant<'_> {
     }
 
     pub(super) fn line_to_join(&self, queued: &Queued) -> Option<Line> {
-        self.consumer.ordered.then(|| queued.line_to_join())?
+        self.consumer.ordered.then(|| queued.state.line_to_join(&queued.event))?
     }
 
     /// Once one delivery finds no room, no later one is chosen: it might be of the same subject.

@@ -45,6 +45,19 @@ impl<Tx: Sync> DeliveryStore<Tx> {
         Ok(advanced)
     }
 
+    /// Puts each pending delivery behind the turn of its line, if that is taken. Otherwise a claim meets it first.
+    pub(crate) async fn line_up(
+        &self,
+        transaction: &Tx,
+        joining: Vec<(Line, &mut DeliveryState)>,
+    ) -> Result<(), StoreError> {
+        let taken = self.turns.lock_taken(transaction, &joining.iter().map(|(line, _)| *line).collect()).await?;
+        for (line, state) in joining.into_iter().filter(|(line, _)| taken.contains(line)) {
+            state.wait_in(line);
+        }
+        Ok(())
+    }
+
     /// Gives each line's turn to the first that waits in it, or frees it. Returns whether any was waiting.
     async fn pass_turns(
         &self,

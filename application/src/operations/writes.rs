@@ -85,7 +85,10 @@ impl<Tx: Clone + Send + Sync> Writes for OperationsWriter<Tx> {
             let states = self.editor.lock(&transaction, ids).await?;
             let with_body = self.editor.with_body(&transaction, ids).await?;
             let mut changes = Changes::default();
-            Ok((replay.apply(&states, &with_body, &self.recorder.sources, now, &mut changes), changes))
+            let verdicts = replay.apply(&states, &with_body, &self.recorder.sources, now, &mut changes);
+            // Left to the next claim, a turn that is passed on meanwhile would go to a later event.
+            self.deliveries.line_up(&transaction, changes.joining(&states, &self.recorder.sources)).await?;
+            Ok((verdicts, changes))
         })
         .await
     }

@@ -1,10 +1,14 @@
 //! What an operator's word does to deliveries.
 
+use std::collections::HashMap;
+
 use super::{EventFilter, EventState};
 use crate::{
     clock::Timestamp,
+    event::EventStatus,
     id::Id,
-    queue::{Attempt, DeliveryState},
+    queue::{Attempt, DeliveryState, Line},
+    source::Sources,
 };
 
 /// The deliveries that were changed or added, and the attempts that this cut short.
@@ -54,6 +58,17 @@ impl Changes {
         }
     }
 
+    /// Those of these events' deliveries that are now pending for an ordered consumer and stand in no line, with theirs.
+    pub fn joining(&mut self, states: &[EventState], sources: &Sources) -> Vec<(Line, &mut DeliveryState)> {
+        let events: HashMap<_, _> = states.iter().map(|state| (state.event.id, &state.event)).collect();
+        let line_of = |delivery: &DeliveryState| {
+            let consumer = sources.consumer(delivery.queue.source.as_str(), delivery.queue.consumer.as_str())?;
+            let is_waiting = consumer.ordered && delivery.status == EventStatus::Pending;
+            delivery.line_to_join(events.get(&delivery.event)?).filter(|_| is_waiting)
+        };
+        self.changed.iter_mut().chain(&mut self.added).filter_map(|it| Some((line_of(it)?, it))).collect()
+    }
+
     pub(super) fn add_discarded(&mut self, mut delivery: DeliveryState, now: Timestamp) {
         self.attempts.extend(delivery.discard(now));
         self.changed.push(delivery);
@@ -67,7 +82,9 @@ impl Changes {
         let mut chosen = Vec::from_iter(&state.deliveries);
         narrow(&mut chosen, Obstacle::NoDelivery, is_meant)?;
         // The subject's next event would go out while the consumer is still at work on this one.
-        narrow(&mut chosen, Obstacle::Processing, |it| !(it.place.turn().is_some() && it.is_leased(now)))?;
+        if chosen.iter().any(|delivery| delivery.place.turn().is_some() && delivery.is_leased(now)) {
+            return Err(Obstacle::Processing);
+        }
         chosen.into_iter().for_each(|delivery| self.add_discarded(delivery.clone(), now));
         Ok(())
     }

@@ -27,8 +27,12 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// Puts the parts together.
-    pub fn new(event: Event, consumer: ConsumerName, content: Content) -> Self {
+    /// An event for the consumer `default`, as a test of a handler needs one.
+    pub fn new(event: Event, headers: Headers, body: Bytes) -> Self {
+        Self::of(event, ConsumerName::default(), Content { headers, body, ..Content::default() })
+    }
+
+    pub(crate) fn of(event: Event, consumer: ConsumerName, content: Content) -> Self {
         Self { event, consumer, content, inflated: OnceLock::new() }
     }
 

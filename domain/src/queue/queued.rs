@@ -1,6 +1,6 @@
 //! A delivery together with its event.
 
-use super::{Delivery, DeliveryState, Line, Place};
+use super::{Delivery, DeliveryState};
 use crate::{clock::Timestamp, content::Content, event::Event};
 
 /// A delivery, and the event that it hands on.
@@ -17,13 +17,7 @@ pub struct Queued {
 impl Queued {
     /// What its consumer gets.
     pub fn delivery(&self, content: Content) -> Delivery {
-        Delivery::new(self.state.describe(self.event.clone()), self.state.queue.consumer.clone(), content)
-    }
-
-    /// The line that it must join before an ordered consumer gets it, if it has a subject and stands in none.
-    pub fn line_to_join(&self) -> Option<Line> {
-        let subject = self.event.subject.as_deref().filter(|_| self.state.place == Place::Outside)?;
-        Some(Line::of(&self.state.queue, self.event.tenant.as_deref(), subject))
+        Delivery::of(self.state.describe(self.event.clone()), self.state.queue.consumer.clone(), content)
     }
 
     /// Since when a pending delivery has been waiting, as far as that is known.

@@ -164,6 +164,12 @@ impl DeliveryState {
         attempt
     }
 
+    /// The line that it must join before an ordered consumer gets it, if its event has a subject and it stands in none.
+    pub fn line_to_join(&self, event: &Event) -> Option<Line> {
+        let subject = event.subject.as_deref().filter(|_| self.place == Place::Outside)?;
+        Some(Line::of(&self.queue, event.tenant.as_deref(), subject))
+    }
+
     /// Makes a pending delivery wait for the turn of its line.
     pub fn wait_in(&mut self, line: Line) {
         self.place = Place::Behind(line);

@@ -11,6 +11,7 @@ use crate::support::*;
 
 on_both_stores!(
     each_gets_its_types_and_has_its_own_failures_and_retries,
+    a_replayed_event_goes_before_those_that_wait,
     an_extended_lease_stays_good_and_one_that_ran_out_is_stale,
     the_inline_call_and_verify_stand_for_default_and_the_others_are_queued,
 );
@@ -34,6 +35,7 @@ async fn each_gets_its_types_and_has_its_own_failures_and_retries(db: Database) 
     let host = Host::start(&db, &settings, |builder| builder.consumer("recruitment", "mail", mail)).await;
     for (event_id, event_type) in [("a", "candidate_new"), ("b", "hire"), ("c", "hired")] {
         host.accept(about("ann", event_id, event_type)).await;
+        host.advance(1);
     }
     let pulled = host.puller.claim(json!({ "consumer": "stats" })).await;
     host.puller.end("nack", &pulled[..1], json!({ "give_up": true })).await;
@@ -57,6 +59,20 @@ async fn each_gets_its_types_and_has_its_own_failures_and_retries(db: Database) 
         let reply = host.puller.post("/v1/sources/recruitment/claim", body).await;
         assert!(reply.status == status && reply.body.contains(reason), "{} {}", reply.status, reply.body);
     }
+}
+
+async fn a_replayed_event_goes_before_those_that_wait(db: Database) {
+    let host = Host::pulled(&db, "ordered = true").await;
+    for event_id in ["first", "second", "third"] {
+        host.accept(about("ann", event_id, "hire")).await;
+    }
+    let claim = async || host.puller.claim(json!({})).await;
+    let first = claim().await;
+    host.puller.end("ack", &first, json!({})).await;
+    let second = claim().await;
+    assert_eq!(host.puller.post("/v1/events/replay", json!({ "id": first[0]["id"] })).await.json()["replayed"], 1);
+    host.puller.end("ack", &second, json!({})).await;
+    assert_eq!(Vec::from_iter(claim().await.iter().map(|event| event["event_id"].clone())), ["first"]);
 }
 
 #[tokio::test]

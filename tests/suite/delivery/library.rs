@@ -49,9 +49,10 @@ async fn the_closest_pattern_takes_an_event() {
             async { Ok(()) }
         });
     }
-    let (hookproof, _) = unstarted(&db, "", |builder| builder.consumer("recruitment", "default", handlers)).await;
+    let (hookproof, clock) = unstarted(&db, "", |builder| builder.consumer("recruitment", "default", handlers)).await;
     for event_type in ["job", "jobs", "job.closed", "job.created", "offer"] {
         store(&hookproof, json!({ "event_id": event_type, "type": event_type })).await;
+        clock.advance(chrono::TimeDelta::seconds(1));
     }
     assert_eq!(run_due(&hookproof).await, [5, 0]);
     assert_eq!(*taken.lock(), ["job", "job*", "job.closed", "job.c*", "*"]);

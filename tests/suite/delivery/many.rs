@@ -44,12 +44,13 @@ async fn note_until_a_bad_one(transaction: Transaction, events: Vec<Delivery>) -
 }
 
 async fn one_bad_event_sinks_no_other_and_each_write_commits_once(db: Database) {
-    let (hookproof, _) = unstarted(&db, "", |builder| {
+    let (hookproof, clock) = unstarted(&db, "", |builder| {
         builder.time_limit(Duration::from_secs(1)).on_many("recruitment", 4, note_until_a_bad_one)
     })
     .await;
     for event_id in ["a", "fails", "b", "c", "d", "e", "f", "panics", "g", "hangs"] {
         store(&hookproof, json!({ "event_id": event_id })).await;
+        clock.advance(chrono::TimeDelta::seconds(1));
     }
     assert_eq!(run_due(&hookproof).await, [7, 3]);
     assert_eq!(db.column("SELECT event_id FROM notes").await, ["a", "b", "c", "d", "e", "f", "g"]);

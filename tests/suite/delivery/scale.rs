@@ -75,11 +75,11 @@ async fn polls_claims_and_turns_read_little_of_a_backlog(db: Database) {
 }
 
 async fn used_positions_are_trimmed_and_counting_goes_on(db: Database) {
-    let host = Host::pulled(&db, "").await;
+    let host = Host::pulled(&db, "ordered = true").await;
     host.accept_many(3).await;
     host.running.shutdown().await;
     // Housekeeping makes its first round at the start.
-    let host = Host::pulled(&db, "").await;
+    let host = Host::pulled(&db, "ordered = true").await;
     eventually("one position to be left", async || (db.count("webhook_positions").await == 1).then_some(())).await;
     host.accept(Webhook::event("evt_3")).await;
     assert_eq!(db.column("SELECT position FROM webhook_events ORDER BY event_id").await, ["1", "2", "3", "4"]);

@@ -13,6 +13,7 @@ use self::mysql::{means_read_only, mysql_error};
 
 /// Why hookproof cannot start on a database.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SetupError {
     /// It could not be reached, or a statement failed.
     #[error("database.url: {0}")]

@@ -30,6 +30,7 @@ async fn an_ordered_consumer_keeps_what_it_is_working_on(db: Database) {
     let id = send(&server, "e1", "applied").await;
     claim(&server, "crm").await;
     let leases = json!([claim(&server, "mailer").await[0]["lease"]]);
+    assert_eq!(change(&server, "discard --source ats").await["skipped_processing"], 1);
     assert_eq!(change(&server, "discard --consumer crm").await["skipped_processing"], 1);
     assert_eq!(change(&server, "discard --consumer mailer").await["discarded"], 1);
     assert_eq!(post(&server, "/v1/leases/ack", json!({ "leases": leases })).await["stale"], leases);
