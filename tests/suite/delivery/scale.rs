@@ -20,7 +20,19 @@ use super::{
 };
 use crate::support::*;
 
-on_both_stores!(polls_claims_and_turns_read_little_of_a_backlog, used_positions_are_trimmed_and_counting_goes_on);
+on_both_stores!(used_positions_are_trimmed_and_counting_goes_on);
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn little_of_a_backlog_is_read_on_mysql() {
+    // The shared server does not count the rows that it reads.
+    let mysql = PrivateMysql::start_with(&["--performance-schema=ON"]).await;
+    polls_claims_and_turns_read_little_of_a_backlog(mysql.database().await).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn little_of_a_backlog_is_read_on_sqlite() {
+    polls_claims_and_turns_read_little_of_a_backlog(Database::sqlite()).await;
+}
 
 /// Adds 100,000 later copies of a delivery that meets the condition.
 async fn multiply(db: &Database, condition: &str) {
