@@ -20,6 +20,9 @@ use super::{
 };
 use crate::support::*;
 
+const ROWS_READ: &str = "SELECT SUM(count_fetch) FROM performance_schema.table_io_waits_summary_by_table \
+    WHERE object_schema = DATABASE()";
+
 on_both_stores!(used_positions_are_trimmed_and_counting_goes_on);
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -32,6 +35,28 @@ async fn little_of_a_backlog_is_read_on_mysql() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn little_of_a_backlog_is_read_on_sqlite() {
     polls_claims_and_turns_read_little_of_a_backlog(Database::sqlite()).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn polls_stop_reading_a_backlog_in_a_table_that_mysql_opened_empty() {
+    let options = ["--performance-schema=ON", "--table-open-cache-instances=1", "--innodb-stats-auto-recalc=OFF"];
+    let mysql = PrivateMysql::start_with(&options).await;
+    let db = mysql.database().await;
+    let server = Installation::new(&db).serve().await;
+    // With enough handles at hand, MySQL never opens the table again.
+    db.execute(&["SELECT id FROM webhook_deliveries"; 16].join(" UNION ALL ")).await;
+    assert_eq!(server.send(Webhook::event("evt_1")).await.status, 202);
+    multiply(&db, "consumer = 'default'").await;
+
+    let polls = "SELECT SUM(count_execute) FROM performance_schema.prepared_statements_instances \
+        WHERE sql_text LIKE 'SELECT status, source, consumer, MIN(due_at)%'";
+    eventually("polls that read little", async || {
+        let rows_before = db.number(ROWS_READ).await;
+        let polls_before = db.number(polls).await;
+        eventually("a whole poll", async || (db.number(polls).await > polls_before + 1).then_some(())).await;
+        (db.number(ROWS_READ).await - rows_before < 3000).then_some(())
+    })
+    .await;
 }
 
 /// Adds 100,000 later copies of a delivery that meets the condition.
@@ -54,10 +79,8 @@ async fn polls_claims_and_turns_read_little_of_a_backlog(db: Database) {
         let mut connection = pool.get_sqlite_connection_pool().acquire().await.unwrap();
         connection.lock_handle().await.unwrap().set_progress_handler(10, move || steps.fetch_add(1, SeqCst) >= 0);
     }
-    let fetched = "SELECT SUM(count_fetch) FROM performance_schema.table_io_waits_summary_by_table \
-        WHERE object_schema = DATABASE()";
     // Rows on MySQL; on SQLite, tens of steps of its virtual machine.
-    let work = async || if db.is_mysql() { db.number(fetched).await } else { steps.load(SeqCst) };
+    let work = async || if db.is_mysql() { db.number(ROWS_READ).await } else { steps.load(SeqCst) };
     let variables = [("RECRUITMENT_WEBHOOK_SECRET", SECRET), ("HOOKPROOF_ADMIN__TOKEN", ADMIN_TOKEN)];
     let toml = recruitment("consumers = { any = {}, line.ordered = true }");
     let settings = Settings::from_toml_with(&toml, variables).unwrap();

@@ -5,6 +5,7 @@ pub(crate) mod outages;
 mod picking;
 pub(crate) mod queues;
 pub(crate) mod rows;
+mod statistics;
 mod turns;
 
 use std::collections::{BTreeSet, HashMap};
@@ -21,6 +22,7 @@ use hookproof_domain::{
     store::{Lane, StoreError},
 };
 
+use self::statistics::Statistics;
 pub use self::turns::SqlTurns;
 use crate::{
     database::{Database, Transaction, bulk},
@@ -35,19 +37,25 @@ use crate::{
 pub struct SqlEventQueue {
     database: Database,
     codec: Codec,
+    statistics: Statistics,
 }
 
 impl SqlEventQueue {
     /// The queue in this database.
     pub fn new(database: &Database, codec: &Codec) -> Self {
-        Self { database: database.clone(), codec: codec.clone() }
+        Self { database: database.clone(), codec: codec.clone(), statistics: Statistics::new() }
     }
 }
 
 #[async_trait]
 impl EventQueue<Transaction> for SqlEventQueue {
     async fn due(&self, only: Option<&QueueName>, now: Timestamp) -> Result<Vec<Due>, StoreError> {
-        queues::due(&self.database.reader(Lane::Work), only, now).await
+        let on = self.database.reader(Lane::Work);
+        let due = queues::due(&on, only, now).await?;
+        if only.is_none() {
+            self.statistics.look_after(&on).await;
+        }
+        Ok(due)
     }
 
     async fn lock_due(

@@ -63,7 +63,8 @@ pub(crate) fn with_status(statement: Sql, status: EventStatus) -> Sql {
     statement.and("status =", Some(<&str>::from(status)))
 }
 
-fn all(on: &Connection, status: EventStatus) -> Sql {
+/// The head of each queue that has deliveries of this status.
+pub(super) fn all(on: &Connection, status: EventStatus) -> Sql {
     if on.get_database_backend() != DbBackend::MySql {
         return Sql::new(on, String::new()).bind(STEPS_IN_SQLITE, [<&str>::from(status)]).nested("*");
     }
